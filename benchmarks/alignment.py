@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import mean
 
 from spacy_hmm_perceptron import align_words
-from spacy_hmm_perceptron.corpus.parallel_text import SentenceLinks
+from spacy_hmm_perceptron.corpus.resources.parallel_text import SentenceLinks
 from spacy_hmm_perceptron.evaluation.alignment import score_links
 
 from .processes import PLUGIN_COMMAND, USAGE_HEADER, measure_process

@@ -11,10 +11,10 @@ from functools import partial
 from pathlib import Path
 from xml.sax.saxutils import escape
 
+from spacy_hmm_perceptron.corpus.data.sentence import Sentence
+from spacy_hmm_perceptron.corpus.files.streams import ReadOptions
 from spacy_hmm_perceptron.corpus.formats import FORMATS, OUTPUT_FORMATS, read_sentences
-from spacy_hmm_perceptron.corpus.sentence import Sentence
-from spacy_hmm_perceptron.corpus.streams import ReadOptions
-from spacy_hmm_perceptron.workflows.tag import TagSettings, tag_files
+from spacy_hmm_perceptron.workflows.tag.run import TagSettings, tag_files
 
 from .processes import PLUGIN_COMMAND, measure_process
 from .report import Table

@@ -7,8 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from spacy_hmm_perceptron.corpus.sentence import Sentence
-from spacy_hmm_perceptron.workflows.tag_selection import select_least_confident
+from spacy_hmm_perceptron.corpus.data.batch import make_batch
+from spacy_hmm_perceptron.corpus.data.sentence import Sentence
+from spacy_hmm_perceptron.pipeline.batch_annotation import BatchAnnotator
+from spacy_hmm_perceptron.workflows.tag.selection import (
+    LeastConfidentSelector,
+    measure_uncertainties,
+)
 
 from . import plugin
 from .plot import plot_learning_curves
@@ -90,15 +95,12 @@ def simulate_annotation(treebank: Path, seed: int, uses_confidence: bool) -> np.
 
 def rank_by_confidence(nlp: plugin.Language, pool: list[GoldSentence]) -> list[int]:
     """The order of `tag --least-confident`."""
-    nlp.pipeline[0][1].confidence = True
-    plugin.reload_tagger(nlp)
-    sentences = [
-        Sentence(
-            [token.text for token in doc], confidences=[token._.tag_confidence for token in doc]
-        )
-        for doc in nlp.pipe(plugin.make_docs(nlp, pool))
-    ]
-    return list(select_least_confident(sentences, _WORDS_PER_ROUND))
+    words = [sentence.words for sentence in pool]
+    annotator = BatchAnnotator(nlp, confidence=True)
+    batch = annotator.annotate_words(make_batch(annotator.strings, list(map(Sentence, words))))
+    selector = LeastConfidentSelector[int](_WORDS_PER_ROUND)
+    selector.add(measure_uncertainties(batch), int)
+    return selector.get_items()
 
 
 def measure_selection(settings: Settings) -> Iterator[Sequence[object]]:

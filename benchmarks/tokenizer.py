@@ -11,12 +11,16 @@ from typing import Any
 import jieba
 from spacy.training import Example
 
-from spacy_hmm_perceptron.corpus.examples import make_reference_docs
+from spacy_hmm_perceptron.corpus.data.sentence import Sentence
 from spacy_hmm_perceptron.corpus.formats import read_sentences
-from spacy_hmm_perceptron.corpus.sentence import Sentence
+from spacy_hmm_perceptron.corpus.spacy_docs.examples import make_reference_docs
 from spacy_hmm_perceptron.evaluation.predictions import predict_from_raw_text
 from spacy_hmm_perceptron.evaluation.segmentation import compute_raw_text_scores
-from spacy_hmm_perceptron.workflows.fitting import PipelineSettings, create_pipeline, fit_pipeline
+from spacy_hmm_perceptron.workflows.train.fitting import (
+    PipelineSettings,
+    create_pipeline,
+    fit_pipeline,
+)
 
 from .report import Table
 from .settings import Settings

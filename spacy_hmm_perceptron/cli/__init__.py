@@ -12,12 +12,12 @@ import typer
 from typer.core import TyperGroup
 
 from ..errors import UserError
-from ..workflows.progress import print_message
+from ..workflows.console import print_message
 from .align import run_align, run_project_tags
 from .classes import run_classes
 from .convert import run_convert
 from .evaluate import run_evaluate
-from .tag import tag
+from .tag import run_tag
 from .train import run_train
 
 
@@ -78,7 +78,7 @@ def show_help() -> None:
 
 app.command("convert")(run_convert)
 app.command("train")(run_train)
-app.command()(tag)
+app.command("tag")(run_tag)
 app.command("evaluate")(run_evaluate)
 app.command("classes")(run_classes)
 app.command("align")(run_align)

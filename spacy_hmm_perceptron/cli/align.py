@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from ..workflows.align import write_alignments
-from ..workflows.project_tags import write_projected_tags
+from ..workflows.align.project_tags import write_projected_tags
+from ..workflows.align.run import write_alignments
 from .options import MODEL_HELP, EncodingOption
 
 SourceArgument = Annotated[

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ..workflows.classes import MAX_CLASSES, induce_word_classes
+from ..workflows.classes import MAX_INDUCED_CLASSES, induce_word_classes
 from .options import EncodingOption
 
 
@@ -33,7 +33,7 @@ def run_classes(
         typer.Option(
             "--n-classes",
             min=2,
-            max=MAX_CLASSES,
+            max=MAX_INDUCED_CLASSES,
             help="Classes at the finest level; the other two have a third and an eighth.",
         ),
     ] = 256,

@@ -6,10 +6,10 @@ from typing import Annotated, Any
 
 import typer
 
+from ..corpus.files.streams import ReadOptions
 from ..corpus.formats import CORPUS_FORMATS
-from ..corpus.formats.column_layout import parse_columns_option
-from ..corpus.streams import ReadOptions
-from ..workflows.progress import create_read_statistics
+from ..corpus.formats.tables.layout import parse_columns_option
+from ..workflows.console import create_read_statistics
 
 
 def create_choices(name: str, values: Iterable[str]) -> Any:
@@ -30,7 +30,9 @@ FormatOption = Annotated[
         "--format",
         metavar="FORMAT",
         help="The corpus's format, where its extension does not tell: "
-        + "; ".join(f"{name} ({row.description})" for name, row in CORPUS_FORMATS.items())
+        + "; ".join(
+            f"{name} ({file_format.description})" for name, file_format in CORPUS_FORMATS.items()
+        )
         + ".",
     ),
 ]

@@ -10,9 +10,9 @@ from ..attributes import PREDICTED_ATTRS
 from ..corpus.errors import STDIN
 from ..corpus.formats import FORMATS, OUTPUT_FORMATS
 from ..corpus.formats.base import Format
-from ..corpus.formats.column_layout import parse_columns_option
+from ..corpus.formats.tables.layout import parse_columns_option
 from .options import MODEL_HELP, EncodingOption, create_choices
-lazy from ..workflows.tag import TagSettings, tag_files
+lazy from ..workflows.tag.run import TagSettings, tag_files
 
 _OUTPUT_COLUMNS = ("word", *PREDICTED_ATTRS, "confidence")
 InputFormat = create_choices("InputFormat", FORMATS)
@@ -20,10 +20,10 @@ OutputFormat = create_choices("OutputFormat", OUTPUT_FORMATS)
 
 
 def _format_choices_help(formats: Mapping[str, Format]) -> str:
-    return "; ".join(f"{name}: {row.description}" for name, row in formats.items())
+    return "; ".join(f"{name}: {file_format.description}" for name, file_format in formats.items())
 
 
-def tag(
+def run_tag(
     model: Annotated[str, typer.Argument(help=MODEL_HELP)],
     inputs: Annotated[
         list[Path] | None,

@@ -13,8 +13,8 @@ from .options import (
     SkipInvalidOption,
     create_read_options,
 )
-lazy from ..workflows.fitting import PipelineSettings
-lazy from ..workflows.train import parse_attrs_option, train_pipeline
+lazy from ..workflows.train.fitting import PipelineSettings
+lazy from ..workflows.train.run import parse_attrs_option, train_pipeline
 
 
 def run_train(

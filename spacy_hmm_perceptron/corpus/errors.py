@@ -1,5 +1,8 @@
-"""The error for invalid input, with its file and line."""
+"""The error for invalid input, and a reader's counters and error policy."""
 
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..errors import UserError
@@ -21,3 +24,25 @@ class CorpusError(UserError):
     def __str__(self) -> str:
         name = "<stdin>" if self.path == STDIN else str(self.path)
         return f"{name}:{self.line}: {self.message}" if self.line else f"{name}: {self.message}"
+
+
+@dataclass
+class ReadStatistics:
+    """Counts of what was read, and of what was dropped by its description.
+
+    on_invalid: receives the error of each invalid sentence, which is then dropped. Without it,
+        the error is raised.
+    """
+
+    on_invalid: Callable[[CorpusError], object] | None = None
+    sentences: int = 0
+    words: int = 0
+    merged_tokens: int = 0
+    dropped: Counter[str] = field(default_factory=Counter)
+
+    def handle_invalid_sentence(self, error: CorpusError) -> None:
+        """Raise `error`, or report and count it."""
+        if self.on_invalid is None:
+            raise error
+        self.on_invalid(error)
+        self.dropped["invalid sentences"] += 1

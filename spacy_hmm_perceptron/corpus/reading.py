@@ -3,13 +3,15 @@
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from .discovery import FileSelection, Split, select_files
+from .data.sentence import Sentence
 from .errors import CorpusError
+from .files.discovery import FileSelection, Split, select_files
+from .files.streams import ReadOptions
 from .formats import CORPUS_FORMATS, get_format, read_sentences
-from .sentence import Sentence
-from .streams import ReadOptions
 
-CORPUS_EXTENSIONS = tuple(dict.fromkeys([*row.extensions for row in CORPUS_FORMATS.values()]))
+CORPUS_EXTENSIONS = tuple(
+    dict.fromkeys([*file_format.extensions for file_format in CORPUS_FORMATS.values()])
+)
 
 
 def select_corpus_files(

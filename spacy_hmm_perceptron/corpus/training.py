@@ -14,15 +14,15 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..errors import UserError
-from .discovery import Split, get_split
-from .docs import read_array, write_array
 from .errors import CorpusError
-from .examples import copy_words, make_reference_docs, tokenize_reference
+from .files.discovery import Split, get_split
+from .files.streams import ReadOptions
 from .formats import detect_format
-from .formats.column_layout import ColumnNames, parse_columns_option
 from .formats.docbin import read_docs
+from .formats.tables.layout import ColumnNames, parse_columns_option
 from .reading import read_corpus_files, select_corpus_files
-from .streams import ReadOptions
+from .spacy_docs.arrays import read_array, write_array
+from .spacy_docs.examples import copy_words, make_reference_docs, tokenize_reference
 
 type Augmenter = Callable[[Language, Example], Iterable[Example]]
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from ..corpus.parallel_text import Link, SentenceLinks
+from ..corpus.resources.parallel_text import Link, SentenceLinks
 
 
 class AlignmentScores(NamedTuple):

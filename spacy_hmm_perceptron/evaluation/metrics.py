@@ -16,7 +16,7 @@ CALIBRATION_BIN_COUNT = 10
 _Z_95 = 1.959964
 # If more than this fraction of the known words have a gold label that the tagger lacks, the corpus
 # uses another tag set. With one tag set, a known word rarely has a label that training never had.
-_MAX_FOREIGN_LABEL_FRACTION = 0.15
+_MAX_UNRECOGNIZED_LABEL_FRACTION = 0.15
 _MIN_KNOWN_WORDS = 20
 _EXAMPLE_LABEL_COUNT = 4
 
@@ -70,19 +70,19 @@ def _find_tag_set_mismatch(result: AttributePredictions) -> Metrics | None:
     """Examples of both tag sets, if the corpus's is not the tagger's."""
     if result.is_gold_label_known is None:
         return None
-    is_foreign = result.has_gold & ~result.is_gold_label_known
+    is_unrecognized = result.has_gold & ~result.is_gold_label_known
     is_known = result.has_gold & (result.training_label_counts > 0)
     if is_known.sum() >= _MIN_KNOWN_WORDS:
-        is_mismatch = is_foreign[is_known].mean() > _MAX_FOREIGN_LABEL_FRACTION
+        is_mismatch = is_unrecognized[is_known].mean() > _MAX_UNRECOGNIZED_LABEL_FRACTION
     else:
-        is_mismatch = is_foreign[result.has_gold].mean() > 1 - _MAX_FOREIGN_LABEL_FRACTION
+        is_mismatch = is_unrecognized[result.has_gold].mean() > 1 - _MAX_UNRECOGNIZED_LABEL_FRACTION
     if not is_mismatch:
         return None
     gold_labels, model_labels = (
-        [label for label, _ in Counter(values[is_foreign]).most_common(_EXAMPLE_LABEL_COUNT)]
+        [label for label, _ in Counter(values[is_unrecognized]).most_common(_EXAMPLE_LABEL_COUNT)]
         for values in (result.gold, result.predicted)
     )
-    fraction = float(is_foreign[result.has_gold].mean())
+    fraction = float(is_unrecognized[result.has_gold].mean())
     return {"fraction": fraction, "gold_labels": gold_labels, "model_labels": model_labels}
 
 

@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 from spacy.language import Language
 
-from ..corpus.docs import make_doc
-from ..corpus.examples import get_usable_tokenizer
-from ..corpus.sentence import Sentence
-from ..corpus.values import sort_feats
+from ..corpus.data.sentence import Sentence
+from ..corpus.data.spacing import infer_spaces
+from ..corpus.data.values import sort_feats
+from ..corpus.spacy_docs.building import make_doc
+from ..corpus.spacy_docs.examples import get_usable_tokenizer
 from ..errors import UserError
-from ..models.segmentation.spacing import infer_spaces
 from ..pipeline.batch_annotation import BatchAnnotator
 from ..pipeline.loading import get_components_by_attr
 from .segmentation import build_paragraph_texts, get_column

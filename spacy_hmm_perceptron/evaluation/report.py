@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 lazy import jinja2
 
+from ..corpus.data.sentence import Sentence
 from ..corpus.errors import STDIN
-from ..corpus.sentence import Sentence
 from .metrics import Metrics
 from .predictions import Predictions
 from .tables import format_warnings

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from ..corpus.sentence import Sentence
+from ..corpus.data.sentence import Sentence
 
 type Span = tuple[int, int]
 

@@ -1,5 +1,7 @@
 """Small array operations that several models need."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -25,3 +27,18 @@ def merge_key_counts(
     keys, counts = keys[order], np.concatenate([counts, new_counts])[order]
     starts = np.flatnonzero(np.diff(keys, prepend=-1))
     return keys[starts], np.add.reduceat(counts, starts)
+
+
+def grow_array(array: np.ndarray, length: int) -> np.ndarray:
+    """`array` if it has at least `length` items, otherwise a longer copy padded with zeros."""
+    if len(array) >= length:
+        return array
+    grown = np.zeros(max(length, 2 * len(array)), array.dtype)
+    grown.view(np.uint8)[: array.nbytes] = array.view(np.uint8)
+    return grown
+
+
+def factorize_values[Value](values: Sequence[Value]) -> tuple[list[Value], NDArray[np.int64]]:
+    """The distinct values in order of first occurrence, and each value's index among them."""
+    ids = {value: index for index, value in enumerate(dict.fromkeys(values))}
+    return list(ids), np.fromiter(map(ids.__getitem__, values), np.int64, len(values))

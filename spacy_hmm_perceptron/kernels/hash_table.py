@@ -9,6 +9,7 @@ from .simd import prefetch_element
 # Shape (a power of two, 2). A slot holds a key and its id plus one, so zeros are an empty slot.
 type HashTable = NDArray[np.uint64]
 
+FNV_OFFSET, FNV_PRIME = u64(0xCBF29CE484222325), u64(0x100000001B3)
 _GOLDEN_RATIO = u64(0x9E3779B97F4A7C15)
 _HALF_BITS = u64(32)
 
@@ -71,14 +72,21 @@ def assign_key_ids(
     return next_id
 
 
+def index_keys(keys: NDArray[np.uint64], capacity: int = 0) -> tuple[HashTable, NDArray[np.int64]]:
+    """A table for at least `capacity` keys, and the id of each of `keys` by first occurrence."""
+    table, ids = create_hash_table(max(capacity, len(keys))), np.empty(len(keys), np.int64)
+    assign_key_ids(table, np.ascontiguousarray(keys), 0, ids)
+    return table, ids
+
+
 def factorize_keys(keys: NDArray[np.uint64]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """Number distinct keys in order of first occurrence.
 
     RETURNS: The id of each key, and the index of each id's first occurrence.
     """
-    ids = np.empty(len(keys), np.int64)
-    id_count = assign_key_ids(create_hash_table(len(keys)), np.ascontiguousarray(keys), 0, ids)
-    return ids, np.maximum.accumulate(ids).searchsorted(np.arange(id_count))
+    ids = index_keys(keys)[1]
+    maxima = np.maximum.accumulate(ids)
+    return ids, maxima.searchsorted(np.arange(maxima[-1] + 1 if len(ids) else 0))
 
 
 def hash_rows(rows: NDArray[np.uint64]) -> NDArray[np.uint64]:

@@ -7,10 +7,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .hash_table import HashTable, assign_key_ids, create_hash_table, find_or_insert_key
+from .arrays import grow_array
+from .hash_table import (
+    FNV_OFFSET,
+    FNV_PRIME,
+    HashTable,
+    create_hash_table,
+    find_or_insert_key,
+    index_keys,
+)
 from .jit import compile_inline, compile_kernel, i64, u64
-
-_FNV_OFFSET, _FNV_PRIME = u64(0xCBF29CE484222325), u64(0x100000001B3)
 
 
 class StringArrays(NamedTuple):
@@ -26,9 +32,9 @@ class StringArrays(NamedTuple):
 @compile_inline
 def hash_bytes(data: NDArray[np.uint8], start: int, stop: int) -> int:
     """The 64-bit FNV-1a hash of `data[start:stop]`."""
-    value = _FNV_OFFSET
+    value = FNV_OFFSET
     for index in range(u64(start), u64(stop)):
-        value = (value ^ u64(data[index])) * _FNV_PRIME
+        value = (value ^ u64(data[index])) * FNV_PRIME
     return value
 
 
@@ -50,11 +56,13 @@ def intern_bytes(strings: StringArrays, data: NDArray[np.uint8], start: int, sto
 def _intern_slices(
     strings: StringArrays,
     data: NDArray[np.uint8],
-    offsets: NDArray[np.int64],
+    starts: NDArray[np.int64],
+    stops: NDArray[np.int64],
     ids: NDArray[np.uint64],
 ) -> None:
+    """Write the id of each `data[starts[i]:stops[i]]` to `ids`."""
     for index in range(len(ids)):
-        ids[index] = intern_bytes(strings, data, offsets[index], offsets[index + 1])
+        ids[index] = intern_bytes(strings, data, starts[index], stops[index])
 
 
 class StringTable:
@@ -87,12 +95,11 @@ class StringTable:
         """
         hash_table, hashes, offsets, data, size = self._arrays
         if len(self) + string_count > len(hashes):
-            hash_table = create_hash_table(len(self) + string_count)
-            assign_key_ids(hash_table, hashes[: len(self)], 0, np.empty(len(self), np.int64))
-            hashes = _extend_array(hashes[: len(self)], len(hash_table) // 2)
-            offsets = _extend_array(offsets[: len(self) + 1], len(hashes) + 1)
+            hash_table, _ = index_keys(hashes[: len(self)], len(self) + string_count)
+            hashes = grow_array(hashes[: len(self)], len(hash_table) // 2)[: len(hash_table) // 2]
+            offsets = grow_array(offsets[: len(self) + 1], len(hashes) + 1)
         if self.byte_count + byte_count > len(data):
-            data = _extend_array(data[: self.byte_count], 2 * (self.byte_count + byte_count))
+            data = grow_array(data[: self.byte_count], 2 * (self.byte_count + byte_count))
         self._arrays = StringArrays(hash_table, hashes, offsets, data, size)
         return self._arrays
 
@@ -100,8 +107,14 @@ class StringTable:
         """The id of each string."""
         encoded = [string.encode() for string in strings]
         offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
-        data, ids = np.frombuffer(b"".join(encoded), np.uint8), np.empty(len(strings), np.uint64)
-        _intern_slices(self.reserve(len(strings), len(data)), data, offsets, ids)
+        return self.add_slices(b"".join(encoded), offsets[:-1], offsets[1:])
+
+    def add_slices(self, data: bytes, starts: np.ndarray, stops: np.ndarray) -> NDArray[np.uint64]:
+        """The id of each `data[starts[i]:stops[i]]`, which must be valid UTF-8."""
+        ids = np.empty(len(starts), np.uint64)
+        arrays = self.reserve(len(ids), int((stops - starts).sum()))
+        starts, stops = np.ascontiguousarray(starts), np.ascontiguousarray(stops)
+        _intern_slices(arrays, np.frombuffer(data, np.uint8), starts, stops, ids)
         return ids
 
     def add(self, string: str) -> int:
@@ -118,9 +131,3 @@ class StringTable:
             bounds = pairwise((offsets - offsets[0]).tolist())
             self._decoded += [data[start:stop].decode() for start, stop in bounds]
         return self._decoded[key]
-
-
-def _extend_array(array: np.ndarray, length: int) -> np.ndarray:
-    extended = np.zeros(length, array.dtype)
-    extended[: len(array)] = array
-    return extended

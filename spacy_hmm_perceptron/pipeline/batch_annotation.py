@@ -11,21 +11,24 @@ from spacy.morphology import Morphology
 from spacy.tokens import Doc
 
 from ..attributes import PREDICTED_ATTRS
-from ..corpus.batches import Batch, Multiwords, make_batch
-from ..corpus.chunks import group_sentence_chunks
-from ..corpus.docs import make_doc, write_array
-from ..corpus.extraction import extract_batch
-from ..corpus.formats.text import divide_texts, tokenize_in_chunks
-from ..corpus.sentence import Sentence
-from ..corpus.string_ids import (
+from ..corpus.data.batch import Batch, Multiwords, make_batch
+from ..corpus.data.sentence import Sentence
+from ..corpus.data.string_ids import (
     Indices,
     Mask,
     Slices,
     get_string_id,
     map_strings,
-    renew_string_table,
+    replace_table_if_full,
 )
+from ..corpus.formats.base import group_sentence_chunks
+from ..corpus.formats.text.paragraphs import divide_texts
+from ..corpus.spacy_docs.arrays import write_array
+from ..corpus.spacy_docs.building import make_doc
+from ..corpus.spacy_docs.examples import has_learned_tokenizer
+from ..corpus.spacy_docs.extraction import extract_batch
 from ..errors import UserError
+from .tokenization.language import tokenize_in_chunks
 from .tokenization.sentencizer import set_sentence_starts
 
 _OUTPUT_ATTRS = (*PREDICTED_ATTRS, "head", "dep")
@@ -44,13 +47,13 @@ class BatchAnnotator:
 
     def __init__(self, nlp: Language, *, confidence: bool = False, keep_tags: bool = False) -> None:
         self.nlp, self.confidence, self.keep_tags = nlp, confidence, keep_tags
-        self.strings = renew_string_table()
+        self.strings = replace_table_if_full()
         self._components: list[Any] = [
             pipe for _, pipe in nlp.pipeline if hasattr(pipe, "annotate_columns")
         ]
         self._needs_docs = len(self._components) < len(nlp.pipeline)
         assigned = {*nlp.get_pipe_meta(name).assigns for name in nlp.pipe_names}
-        self._finds_sentences = "token.is_sent_start" in assigned or self._has_learned_tokenizer
+        self._finds_sentences = "token.is_sent_start" in assigned or has_learned_tokenizer(nlp)
         attrs = {*component.attrs for component in self._components}
         if self._needs_docs:
             # Many components do not declare what they assign.
@@ -58,19 +61,15 @@ class BatchAnnotator:
             attrs |= extract_batch([doc], self.strings)[0].columns.keys()
         self.attrs = tuple(filter(attrs.__contains__, _OUTPUT_ATTRS))
 
-    @property
-    def _has_learned_tokenizer(self) -> bool:
-        return hasattr(self.nlp.tokenizer, "tokenize_bytes")
-
-    def renew_strings(self) -> None:
+    def replace_strings_if_full(self) -> None:
         """Call between batches, to bound memory. Earlier batches stay valid."""
-        self.strings = renew_string_table(self.strings)
+        self.strings = replace_table_if_full(self.strings)
 
     def tag_sentences(self, sentences: Iterable[Sequence[str]]) -> list[Sentence]:
         """Annotate lists of syntactic words, none of them empty."""
         results = []
         for chunk in group_sentence_chunks(map(Sentence, sentences)):
-            self.renew_strings()
+            self.replace_strings_if_full()
             results += self.annotate_words(make_batch(self.strings, chunk.sentences)).to_sentences()
         return results
 
@@ -79,7 +78,7 @@ class BatchAnnotator:
         texts = list(texts)
         results: list[list[Sentence]] = []
         for group in map(texts.__getitem__, divide_texts(texts)):
-            self.renew_strings()
+            self.replace_strings_if_full()
             batch, indices = self.annotate_texts(group)
             sentences = batch.to_sentences()
             bounds = indices.searchsorted(np.arange(len(group) + 1)).tolist()
@@ -113,22 +112,22 @@ class BatchAnnotator:
         self,
         texts: Sequence[str],
         *,
-        is_sentence: bool | Sequence[bool] = False,
+        is_single_sentence: bool | Sequence[bool] = False,
         offsets: bool = False,
     ) -> tuple[Batch, Indices]:
         """Tokenize and annotate texts. Also returns the index of each sentence's text.
 
-        is_sentence: whether all texts, or each, are one sentence.
+        is_single_sentence: whether all texts, or each, are one sentence.
         offsets: give the batch the offsets of its words in their texts.
         """
-        is_whole = np.broadcast_to(np.array(is_sentence, bool), len(texts))
+        is_single = np.broadcast_to(np.array(is_single_sentence, bool), len(texts))
         if not texts:
             batch, text_indices = make_batch(self.strings, []), np.empty(0, np.int64)
             batch.offsets = np.empty((2, 0), np.int64)
-        elif self._has_learned_tokenizer and not self._needs_docs:
-            batch, text_indices = self._tokenize_bytes(texts, is_whole, offsets)
+        elif has_learned_tokenizer(self.nlp) and not self._needs_docs:
+            batch, text_indices = self._tokenize_bytes(texts, is_single, offsets)
         else:
-            batch, text_indices = self._tokenize_through_docs(texts, is_whole)
+            batch, text_indices = self._tokenize_through_docs(texts, is_single)
         if not (self._needs_docs and texts):
             self._annotate_columns(batch)
         elif self.confidence:
@@ -178,22 +177,24 @@ class BatchAnnotator:
             columns["confidence"] = self._compute_confidences(words)
         return columns
 
-    def _tokenize_through_docs(self, texts: Sequence[str], is_whole: Mask) -> tuple[Batch, Indices]:
+    def _tokenize_through_docs(
+        self, texts: Sequence[str], is_single_sentence: Mask
+    ) -> tuple[Batch, Indices]:
         """Also runs the pipeline, if that needs Docs."""
         with self._limit_vocabulary():
-            docs: list[Doc] = [tokenize_in_chunks(self.nlp.tokenizer, text) for text in texts]
+            docs: list[Doc] = [tokenize_in_chunks(self.nlp, text) for text in texts]
             if not self._finds_sentences:
                 set_sentence_starts(docs)
-            for index in np.flatnonzero(is_whole).tolist():
+            for index in np.flatnonzero(is_single_sentence).tolist():
                 starts = np.where(np.arange(len(docs[index])), -1, 1).view(np.uint64)
                 write_array(docs[index], ["SENT_START"], starts)
             batch, indices = extract_batch(
                 list(self.nlp.pipe(docs)) if self._needs_docs else docs, self.strings
             )
-        return batch, _join_sentences(batch, batch.repeat_for_words(indices), is_whole)
+        return batch, _join_sentences(batch, batch.repeat_for_words(indices), is_single_sentence)
 
     def _tokenize_bytes(
-        self, texts: Sequence[str], is_whole: Mask, offsets: bool
+        self, texts: Sequence[str], is_single_sentence: Mask, offsets: bool
     ) -> tuple[Batch, Indices]:
         data, _, text_stops = Slices.join(list(map(str.encode, texts)))
         array, text_offsets = np.frombuffer(data, np.uint8), np.append(0, text_stops)
@@ -215,7 +216,7 @@ class BatchAnnotator:
             character_counts = np.append(0, (array & 0xC0 != 0x80).cumsum())
             bounds = character_counts[np.stack([words.starts, words.stops])]
             batch.offsets = bounds - character_counts[text_offsets][text_indices]
-        return batch, _join_sentences(batch, text_indices, is_whole)
+        return batch, _join_sentences(batch, text_indices, is_single_sentence)
 
 
 def _copy_words(batch: Batch, presets: dict[str, np.ndarray]) -> Batch:
@@ -223,10 +224,10 @@ def _copy_words(batch: Batch, presets: dict[str, np.ndarray]) -> Batch:
     return Batch(batch.strings, columns | {name: ids.copy() for name, ids in presets.items()})
 
 
-def _join_sentences(batch: Batch, text_indices: Indices, is_whole: Mask) -> Indices:
-    """Make one sentence of each text in `is_whole`. Returns the text index of each sentence."""
-    if is_whole.any():
-        is_start = (batch.columns["sent_start"] != 0) & ~is_whole[text_indices]
+def _join_sentences(batch: Batch, text_indices: Indices, is_single_sentence: Mask) -> Indices:
+    """Make one sentence of each text in the mask. Returns the text index of each sentence."""
+    if is_single_sentence.any():
+        is_start = (batch.columns["sent_start"] != 0) & ~is_single_sentence[text_indices]
         batch.set_sentence_starts(is_start | (np.diff(text_indices, prepend=-1) > 0))
     return text_indices[batch.sentence_offsets[:-1]]
 

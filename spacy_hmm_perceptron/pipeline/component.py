@@ -15,7 +15,8 @@ from spacy.util import raise_error
 from spacy.vocab import Vocab
 
 from ..atomic_write import write_file_atomically
-from ..corpus.multiword_extension import register_words_extension
+from ..corpus.spacy_docs.examples import get_usable_tokenizer
+from ..corpus.spacy_docs.multiword_records import register_words_extension
 from ..errors import UserError
 from ..kernels.string_table import StringTable
 from ..serialization import State, deserialize_state, serialize_state
@@ -162,8 +163,8 @@ def resolve_overwrite(nlp: Language, overwrite: bool | None) -> bool:
     """None means true only where spaCy's tokenizer for the language sets tags itself."""
     if overwrite is not None:
         return overwrite
-    module = type(nlp.tokenizer).__module__
-    return nlp.lang in ("ja", "ko") and module.endswith((f"lang.{nlp.lang}", ".language"))
+    is_default = type(nlp.tokenizer).__module__ == f"spacy.lang.{nlp.lang}"
+    return nlp.lang in ("ja", "ko") and (is_default or get_usable_tokenizer(nlp) is None)
 
 
 def declare_attrs(nlp: Language, factory: str, attrs: Sequence[str]) -> None:

@@ -14,10 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 from spacy.attrs import IDS, IDX, ORTH, SENT_START
 from spacy.tokens import Doc, Span
-from spacy.vocab import Vocab
 
 from ..attributes import PREDICTED_ATTRS
-from ..corpus.multiword_extension import Expansion, get_expansions, set_expansion
+from ..corpus.spacy_docs.arrays import intern_attr_values
+from ..corpus.spacy_docs.multiword_records import Expansion, get_expansions, set_expansion
 from ..models.data.token_array import (
     FIRST_ATTR_COLUMN,
     NOT_SENT_START,
@@ -76,7 +76,7 @@ def concatenate_token_arrays(arrays: list[TokenArray]) -> TokenArray:
     return tokens
 
 
-def read_words(docs: Sequence[Doc], attrs: tuple[str, ...]) -> WordArray:
+def read_doc_words(docs: Sequence[Doc], attrs: tuple[str, ...]) -> WordArray:
     """The words of Docs that share a vocabulary, with a column for each of `attrs`."""
     attribute_ids = get_attribute_ids(attrs)
     arrays: list[np.ndarray] = [doc.to_array(attribute_ids) for doc in docs]
@@ -126,24 +126,19 @@ def _expand_tokens(
     words = np.repeat(tokens, word_counts, axis=0)
     is_expanded = np.repeat(np.isin(np.arange(len(tokens)), indices), word_counts)
     fields = list(zip(*[*expansion.words for expansion in expansions], strict=True))
-    words[is_expanded, ORTH_COLUMN] = intern_values(docs[0].vocab, "orth", fields[0])
+    words[is_expanded, ORTH_COLUMN] = intern_attr_values(docs[0].vocab, "orth", fields[0])
     words[is_expanded, SENT_START_COLUMN] = NOT_SENT_START
     words[first_rows, SENT_START_COLUMN] = tokens[indices, SENT_START_COLUMN]
     for column, attr in enumerate(attrs, FIRST_ATTR_COLUMN):
-        words[is_expanded, column] = intern_values(docs[0].vocab, attr, fields[_WORD_FIELDS[attr]])
+        words[is_expanded, column] = intern_attr_values(
+            docs[0].vocab, attr, fields[_WORD_FIELDS[attr]]
+        )
         # A value on the token, such as a rule's, is a value of its main word.
         has_value = indices[tokens[indices, column] != 0]
         words[token_rows[has_value], column] = tokens[has_value, column]
     return WordArray(
         words, token_rows, list(zip(docs, expansions, first_rows.tolist(), strict=True))
     )
-
-
-def intern_values(vocab: Vocab, attr: str, values: Sequence[str]) -> NDArray[np.uint64]:
-    """The key of each value of `attr`, as `Doc.from_array` takes it. The empty string gives 0."""
-    add = vocab.morphology.add if attr == "morph" else vocab.strings.add
-    keys = {value: add(value) if value else 0 for value in set(values)}
-    return np.fromiter(map(keys.__getitem__, values), np.uint64, len(values))
 
 
 def write_words(

@@ -15,7 +15,8 @@ from spacy.training import Example, validate_examples
 from spacy.vocab import Vocab
 
 from ..attributes import PREDICTED_ATTRS, UD_TAGS
-from ..corpus.dictionary import read_dictionary
+from ..corpus.resources.dictionary import read_dictionary
+from ..corpus.spacy_docs.arrays import intern_attr_values
 from ..errors import UserError
 from ..kernels.hash_table import factorize_keys, hash_rows
 from ..kernels.string_table import StringTable
@@ -25,7 +26,7 @@ from ..models.lemmatization.entries import Entry, EntryTable
 from ..models.lemmatization.model import LemmaModel
 from ..models.lemmatization.training import LemmaTrainer, fit_model
 from ..models.lemmatization.user_lexicon import (
-    UserLexicon,
+    LemmaOverrides,
     apply_user_lexicon,
     merge_user_lexicons,
     parse_user_lexicon,
@@ -33,7 +34,7 @@ from ..models.lemmatization.user_lexicon import (
 from ..models.lemmatization.words import LabeledWords
 from ..serialization import State
 from .component import TrainableComponent, WordColumns, get_training_seed, read_initial_examples
-from .doc_arrays import batch_docs, intern_values, read_words, stack_columns, write_words
+from .doc_arrays import batch_docs, read_doc_words, stack_columns, write_words
 
 _LEMMA_COLUMN = -1  # Of a token array with PREDICTED_ATTRS.
 _MAX_BATCH_DOCS = 10_000
@@ -54,7 +55,7 @@ class PerceptronLemmatizer(TrainableComponent):
         self.overwrite = overwrite
         self._set_trainer(LemmaTrainer(fit_model(_NO_ENTRIES, _NO_ENTRIES, 0)), {})
 
-    def _set_trainer(self, trainer: LemmaTrainer, user_lexicon: UserLexicon) -> None:
+    def _set_trainer(self, trainer: LemmaTrainer, user_lexicon: LemmaOverrides) -> None:
         self._trainer, self._user_lexicon = trainer, user_lexicon
         self._cache: LemmaCache | None = None
         self._lock = threading.Lock()
@@ -66,8 +67,8 @@ class PerceptronLemmatizer(TrainableComponent):
 
     def annotate_docs(self, docs: Sequence[Doc]) -> None:
         """Set the lemmas of Docs that share a vocabulary."""
-        vocab, words = docs[0].vocab, read_words(docs, PREDICTED_ATTRS)
-        add_strings = partial(intern_values, vocab, "lemma")
+        vocab, words = docs[0].vocab, read_doc_words(docs, PREDICTED_ATTRS)
+        add_strings = partial(intern_attr_values, vocab, "lemma")
         is_transient = vocab.in_memory_zone  # type: ignore[attr-defined]
         lemmas = self._predict_keys(words.tokens, vocab.strings, add_strings, is_transient)
         write_words(docs, words, self.attrs, lemmas.reshape(-1, 1))
@@ -115,7 +116,7 @@ class PerceptronLemmatizer(TrainableComponent):
         self._user_lexicon = merge_user_lexicons(self._user_lexicon, additions)
         self._cache = None
 
-    def _validate_lexicon_tags(self, lexicon: UserLexicon, model: LemmaModel) -> None:
+    def _validate_lexicon_tags(self, lexicon: LemmaOverrides, model: LemmaModel) -> None:
         for word, lemmas in lexicon.items() if model.is_trained else ():
             for tag in lemmas:
                 if tag and tag not in model.known_tags and tag not in UD_TAGS:
@@ -191,7 +192,7 @@ def _count_entries(examples: Iterable[Example]) -> Counter[Entry]:
     """Count the reference words that have a lemma. No alignment is needed without context."""
     counts: Counter[Entry] = Counter()
     for docs in batch_docs((example.reference for example in examples), _MAX_BATCH_DOCS):
-        strings, tokens = docs[0].vocab.strings, read_words(docs, PREDICTED_ATTRS).tokens
+        strings, tokens = docs[0].vocab.strings, read_doc_words(docs, PREDICTED_ATTRS).tokens
         tokens = tokens[tokens[:, _LEMMA_COLUMN] != 0]
         tokens[:, SENT_START_COLUMN] = 0
         ids, first_rows = factorize_keys(hash_rows(tokens))
@@ -211,8 +212,8 @@ def _read_dictionary_table(path: str | Path) -> EntryTable:
     return EntryTable.from_counts(dict.fromkeys(entries, 0))
 
 
-def _read_lexicon_file(path: str | Path) -> UserLexicon:
-    lexicon: UserLexicon = {}
+def _read_lexicon_file(path: str | Path) -> LemmaOverrides:
+    lexicon: LemmaOverrides = {}
     for word, tag, lemma in read_dictionary(path):
         if not lemma:
             raise UserError(

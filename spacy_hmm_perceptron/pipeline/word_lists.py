@@ -8,10 +8,10 @@ import numpy as np
 from spacy.language import Language
 
 from ..attributes import PREDICTED_ATTRS
-from ..corpus.batches import make_batch
-from ..corpus.chunks import group_sentence_chunks
-from ..corpus.sentence import Sentence
-from ..corpus.string_ids import get_string_id, get_strings
+from ..corpus.data.batch import make_batch
+from ..corpus.data.sentence import Sentence
+from ..corpus.data.string_ids import get_string_id, get_strings
+from ..corpus.formats.base import group_sentence_chunks
 from ..errors import UserError
 from .batch_annotation import BatchAnnotator
 
@@ -46,7 +46,7 @@ def tag_words(
     annotator.strings = getattr(_thread_state, "strings", annotator.strings)
     rows: list[tuple[str, ...]] = []
     for chunk in group_sentence_chunks(Sentence(words) for words in sentences if len(words)):
-        annotator.renew_strings()
+        annotator.replace_strings_if_full()
         strings = _thread_state.strings = annotator.strings
         columns = annotator.annotate_words(make_batch(strings, chunk.sentences)).columns
         if "morph" in attrs:

@@ -1,28 +1,29 @@
 """`classes`: word classes from untagged text."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from spacy.tokens import Doc
+from spacy.language import Language
 
-from ..corpus.discovery import Split, select_files
 from ..corpus.errors import CorpusError
+from ..corpus.files.discovery import Split, select_files
+from ..corpus.files.streams import InputFile, ReadOptions
 from ..corpus.formats import detect_input_format
-from ..corpus.formats.text import TEXT_EXTENSIONS, read_words
+from ..corpus.formats.text.paragraphs import TEXT_EXTENSIONS, read_paragraph_chunks
+from ..corpus.formats.text.pretokenized import split_tokens
 from ..corpus.reading import CORPUS_EXTENSIONS
-from ..corpus.streams import InputFile, ReadOptions
-from ..corpus.word_classes import write_word_classes
+from ..corpus.resources.word_classes import write_word_classes
 from ..errors import UserError
-from ..pipeline.tokenization.language import create_blank_pipeline
-from .output_checks import check_output_file
-from .progress import create_progress_bar, print_message, report_skipped_files, track_read_progress
+from ..pipeline.tokenization.language import create_blank_pipeline, tokenize_in_chunks
+from .console import create_progress_bar, print_message, report_skipped_files, track_read_progress
+from .output_paths import check_output_file
 lazy from ..models.clustering.bigrams import count_bigrams
 lazy from ..models.clustering.exchange import induce_classes
 
 # One occurrence says too little about a word: the taggers do better to treat it as unknown.
 MIN_WORD_COUNT = 2
-MAX_WORDS = 1_000_000
-MAX_CLASSES = 2048
+MAX_CLUSTERED_WORDS = 1_000_000
+MAX_INDUCED_CLASSES = 2048
 # In tokenized text hardly any word ends in a comma; in raw English a tenth of them do.
 _UNTOKENIZED_FRACTION = 0.02
 
@@ -47,11 +48,11 @@ def induce_word_classes(
     )
     files = report_skipped_files(selection)
     check_output_file(output, files)
-    tokenizer = create_blank_pipeline(lang).tokenizer if lang else None
+    nlp = create_blank_pipeline(lang) if lang else None
     with track_read_progress(files, "Counting") as progress:
         options = ReadOptions(encoding=encoding, progress=progress, for_tagging=True)
-        sentences = (*_read_file_words(InputFile(file, options), tokenizer) for file in files)
-        bigrams = count_bigrams(sentences, min_count=MIN_WORD_COUNT, max_words=MAX_WORDS)
+        sentences = (*read_file_words(InputFile(file, options), nlp) for file in files)
+        bigrams = count_bigrams(sentences, min_count=MIN_WORD_COUNT, max_words=MAX_CLUSTERED_WORDS)
     words = bigrams.words
     if not lang and _looks_untokenized(words):
         raise UserError("the text is not tokenized: many words end in a comma; give --lang")
@@ -73,17 +74,21 @@ def induce_word_classes(
     print_message(f"Wrote {output}: {len(words):,} words in {sizes} classes")
 
 
-def _read_file_words(
-    file: InputFile, tokenizer: Callable[[str], Doc] | None
-) -> Iterator[Sequence[str]]:
-    """The words of each sentence or paragraph. An annotated corpus gives only its words."""
-    row = detect_input_format(file)
-    if row.read_sentences:
-        return (sentence.words for sentence in row.read_sentences(file))
-    if row.name not in ("text", "tokens"):
-        message = f"classes does not read {row.name}; run tag on it first, and give its output"
+def read_file_words(file: InputFile, nlp: Language | None) -> Iterator[Sequence[str]]:
+    """The words of each sentence or, given a tokenizer for raw text, of each paragraph."""
+    file_format = detect_input_format(file)
+    if file_format.read_sentences:
+        yield from (sentence.words for sentence in file_format.read_sentences(file))
+    elif file_format.name not in ("text", "tokens"):
+        message = f"classes does not read {file_format.name}; run tag on it, and give its output"
         raise CorpusError(file.path, None, message)
-    return read_words(file, tokenizer)
+    elif nlp is None:
+        yield from (*split_tokens(block) for block in file.read_blocks())
+    else:
+        for chunk in read_paragraph_chunks(file):
+            for text in chunk.get_valid_texts(file.options.statistics):
+                doc = tokenize_in_chunks(nlp, " ".join(text.split()))
+                yield list(map(doc.vocab.strings.__getitem__, doc.to_array("ORTH").tolist()))
 
 
 def _looks_untokenized(words: list[str]) -> bool:

@@ -6,18 +6,18 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from ..atomic_write import is_stdout, open_output
-from ..corpus.discovery import Split
+from ..corpus.files.discovery import Split
+from ..corpus.files.streams import ReadOptions
 from ..corpus.reading import select_corpus_files
-from ..corpus.streams import ReadOptions
 from ..errors import UserError
 from ..evaluation.metrics import compute_metrics
 from ..evaluation.predictions import check_gold_annotations, predict_sentences
 from ..evaluation.report import render_report
 from ..evaluation.tables import format_metrics, format_warnings
 from ..pipeline.loading import get_components_by_attr, list_pipeline_files, load_tagging_pipeline
-from .output_checks import check_output_file
-from .progress import print_message, report_skipped_files
-from .reading import read_corpus
+from .console import print_message, report_skipped_files
+from .corpora import read_corpus
+from .output_paths import check_output_file
 from .treebank_cache import resolve_treebanks
 
 

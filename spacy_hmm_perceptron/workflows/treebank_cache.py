@@ -12,7 +12,7 @@ from typing import NamedTuple
 lazy import platformdirs
 
 from ..errors import UserError
-from .progress import print_message
+from .console import print_message
 
 _PREFIX = "ud:"
 _ORGANIZATION_URL = "https://github.com/UniversalDependencies"

@@ -7,7 +7,8 @@ import pytest
 
 from spacy_hmm_perceptron.workflows import convert
 
-from .helpers import TRAIN, run_cli
+from ..corpus.helpers import FRENCH, write_file
+from ..helpers import TRAIN, run_cli
 
 
 def test_help_does_not_import_numba():
@@ -24,3 +25,17 @@ def test_error_that_is_not_the_users_keeps_its_traceback(tmp_path, monkeypatch):
     monkeypatch.setattr(convert, "write_shards", raise_value_error)
     with pytest.raises(ValueError, match="a bug"):
         run_cli("convert", TRAIN, tmp_path)
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+@pytest.mark.parametrize("output_format", ["vertical", "tagged"])
+def test_tag_reports_dropped_empty_nodes(model, jobs, output_format):
+    options = ["--output-format", output_format, "--jobs", jobs]
+    assert "dropped: 2 empty nodes" in run_cli("tag", model, *options, stdin=FRENCH).stderr
+
+
+@pytest.mark.parametrize("command", ["train", "evaluate", "classes"])
+def test_every_command_reports_dropped_title_lines(model, tmp_path, command):
+    path = write_file(tmp_path, "My corpus\n" + "The\tDET\ndog\tNOUN\n\n" * 3, "a.tsv")
+    arguments = [model, path] if command == "evaluate" else [path]
+    assert "1 title lines" in run_cli(command, *arguments, "-o", tmp_path / "out").stderr

@@ -6,11 +6,12 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
 from ..corpus.helpers import write_file
-from .helpers import PROGRAM, TRAIN, run_cli, snapshot_directory
+from ..helpers import PROGRAM, TRAIN, run_cli, snapshot_directory
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX signals and limits")
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
@@ -96,3 +97,22 @@ def test_output_is_not_appended_to_the_input(model, tmp_path):
     with source.open("ab") as file:
         result = subprocess.run([*PROGRAM, "tag", model, source], **{**PIPES, "stdout": file})
     assert result.returncode == 1 and source.read_text() == "We go.\n"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_a_worker_that_dies_while_it_writes_ends_the_run(model, tmp_path):
+    path = write_file(tmp_path, TEXT * 20, "a.txt")
+    with subprocess.Popen([*PROGRAM, "tag", model, path, "--jobs", "2"], **PIPES) as process:
+        try:
+            process.stdout.readline()
+            workers = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+            # A stopped parent reads nothing, so a worker blocks in the middle of its result.
+            process.send_signal(signal.SIGSTOP)
+            time.sleep(2)
+            for worker in workers:
+                os.kill(int(worker), signal.SIGKILL)
+            process.send_signal(signal.SIGCONT)
+            _, errors = process.communicate(timeout=20)
+        finally:
+            process.kill()
+    assert process.returncode == 1 and b"a worker process was killed" in errors

@@ -1,10 +1,10 @@
 from spacy.vocab import Vocab
 
-from spacy_hmm_perceptron.corpus.docs import group_sentences, make_doc
+from spacy_hmm_perceptron.corpus.errors import ReadStatistics
+from spacy_hmm_perceptron.corpus.files.streams import ReadOptions
 from spacy_hmm_perceptron.corpus.formats import read_sentences
-from spacy_hmm_perceptron.corpus.multiword import resolve_multiwords
-from spacy_hmm_perceptron.corpus.statistics import ReadStatistics
-from spacy_hmm_perceptron.corpus.streams import ReadOptions
+from spacy_hmm_perceptron.corpus.spacy_docs.building import group_sentences, make_doc
+from spacy_hmm_perceptron.corpus.spacy_docs.multiword_modes import resolve_multiwords
 
 
 def conllu(text):

@@ -9,9 +9,9 @@ import numpy as np
 import spacy
 from spacy.language import Language
 
+from spacy_hmm_perceptron.corpus.data.string_ids import map_strings
 from spacy_hmm_perceptron.corpus.formats import FORMATS
-from spacy_hmm_perceptron.corpus.string_ids import map_strings
-from spacy_hmm_perceptron.workflows import tag
+from spacy_hmm_perceptron.workflows.tag import run as tag
 
 
 def get_pos(word):

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from spacy_hmm_perceptron.corpus.discovery import Split
+from spacy_hmm_perceptron.corpus.files.discovery import Split
+from spacy_hmm_perceptron.corpus.files.streams import ReadOptions
 from spacy_hmm_perceptron.corpus.reading import read_corpus_files, select_corpus_files
-from spacy_hmm_perceptron.corpus.streams import ReadOptions
 
-from .tables import read_file
+from .formats.tables.helpers import read_file
 
 
 @pytest.fixture(scope="module")

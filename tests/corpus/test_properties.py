@@ -9,20 +9,19 @@ from hypothesis import strategies as st
 from spacy.vocab import Vocab
 
 from spacy_hmm_perceptron.attributes import UD_TAGS
-from spacy_hmm_perceptron.corpus.batches import make_batch
-from spacy_hmm_perceptron.corpus.docs import group_sentences, make_doc
-from spacy_hmm_perceptron.corpus.errors import CorpusError
+from spacy_hmm_perceptron.corpus.data.batch import make_batch
+from spacy_hmm_perceptron.corpus.data.sentence import MultiwordToken, Sentence
+from spacy_hmm_perceptron.corpus.data.string_ids import Slices
+from spacy_hmm_perceptron.corpus.errors import CorpusError, ReadStatistics
+from spacy_hmm_perceptron.corpus.files.streams import ReadOptions
 from spacy_hmm_perceptron.corpus.formats import FORMATS, read_sentences
-from spacy_hmm_perceptron.corpus.formats.base import WriteOptions
+from spacy_hmm_perceptron.corpus.formats.base import OutputBatch, WriteOptions
 from spacy_hmm_perceptron.corpus.formats.docbin import write_shards
-from spacy_hmm_perceptron.corpus.rendering import Numbers, RenderedBatch, render_rows
-from spacy_hmm_perceptron.corpus.sentence import MultiwordToken, Sentence
-from spacy_hmm_perceptron.corpus.statistics import ReadStatistics
-from spacy_hmm_perceptron.corpus.streams import ReadOptions
-from spacy_hmm_perceptron.corpus.string_ids import Slices
+from spacy_hmm_perceptron.corpus.rendering.templates import Numbers, render_rows
+from spacy_hmm_perceptron.corpus.spacy_docs.building import group_sentences, make_doc
 from spacy_hmm_perceptron.corpus.writing import write_conllu
 from spacy_hmm_perceptron.kernels.string_table import StringTable
-from spacy_hmm_perceptron.workflows.tag_outputs import write_outputs
+from spacy_hmm_perceptron.workflows.tag.outputs import write_outputs
 
 from .helpers import FRENCH, read_docs, write_file
 from .tagging import tag_file
@@ -83,7 +82,7 @@ def test_round_trip_through_docs_conllu_and_docbin(directory, generated):
 
 
 @pytest.mark.parametrize(
-    "name", [name for name, row in FORMATS.items() if row.render or row.write_sentences]
+    "name", [name for name, row in FORMATS.items() if row.render or row.write_file]
 )
 @settings(max_examples=50)
 @given(generated=CORPORA)
@@ -100,9 +99,7 @@ def test_whatever_is_written_is_read_back(directory, name, generated):
     for index, sentence in enumerate(output):
         sentence.sent_id = str(index)
     if row.render:
-        output = RenderedBatch(
-            row.render(batch, options), sent_ids=[item.sent_id for item in output]
-        )
+        output = OutputBatch(row.render(batch, options), sent_ids=[item.sent_id for item in output])
     write_outputs([output], path := directory / f"written{row.extensions[0]}", row, options)
     format = "slash" if name == "tagged" else name
     parsed = read_sentences(path, ReadOptions(format, columns=None if name == "xlsx" else columns))

@@ -1,6 +1,6 @@
 import numpy as np
 
-from spacy_hmm_perceptron.corpus.sentence import Sentence
+from spacy_hmm_perceptron.corpus.data.sentence import Sentence
 from spacy_hmm_perceptron.evaluation.predictions import AttributePredictions, Predictions
 
 

@@ -11,7 +11,7 @@ import pytest
 from spacy_hmm_perceptron.evaluation.metrics import compute_metrics
 from spacy_hmm_perceptron.evaluation.report import render_report
 
-from ..cli.helpers import run_cli
+from ..helpers import run_cli
 from .helpers import make_predictions
 
 HTML_INJECTION_PAYLOADS = [

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from udtools import udeval
 
-from spacy_hmm_perceptron.corpus.sentence import MultiwordToken, Sentence
+from spacy_hmm_perceptron.corpus.data.sentence import MultiwordToken, Sentence
 from spacy_hmm_perceptron.evaluation.segmentation import (
     build_paragraph_texts,
     compute_raw_text_scores,

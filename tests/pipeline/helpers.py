@@ -6,7 +6,7 @@ from spacy.training import Example
 
 from spacy_hmm_perceptron.corpus.training import create_corpus
 
-from ..conftest import ROOT
+from ..helpers import ROOT
 
 FACTORIES = ("perceptron_tagger", "hmm_tagger")
 ALL_ATTRS = ("pos", "tag", "morph")

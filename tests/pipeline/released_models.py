@@ -16,7 +16,7 @@ from spacy.training import Example
 from spacy_hmm_perceptron.corpus.training import create_corpus
 from spacy_hmm_perceptron.serialization import FORMAT_VERSION
 
-from ..conftest import ROOT
+from ..helpers import ROOT
 
 RELEASED = Path(__file__).parent / "released"
 CUSTOM_FEATURES = {"@misc": "test.vowel_features"}

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from spacy_hmm_perceptron.corpus.multiword_extension import Expansion, Word, set_expansion
+from spacy_hmm_perceptron.corpus.spacy_docs.multiword_records import Expansion, Word, set_expansion
 from spacy_hmm_perceptron.errors import UserError
 from spacy_hmm_perceptron.kernels.string_table import StringTable
 from spacy_hmm_perceptron.serialization import CorruptModelError, serialize_state

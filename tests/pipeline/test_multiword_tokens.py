@@ -3,7 +3,7 @@
 import pytest
 from spacy.tokens import Doc
 
-from spacy_hmm_perceptron.corpus.multiword_extension import Expansion, Word, set_expansion
+from spacy_hmm_perceptron.corpus.spacy_docs.multiword_records import Expansion, Word, set_expansion
 
 from .helpers import create_pipeline, get_pos_tags, make_examples
 

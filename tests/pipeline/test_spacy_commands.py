@@ -13,7 +13,7 @@ from spacy.cli.train import train
 from spacy.tokens import DocBin
 from typer.testing import CliRunner
 
-from ..conftest import ROOT
+from ..helpers import ROOT
 from .helpers import DEV, TRAIN, get_pos_tags, load_trained_pipeline, read_sample_examples
 
 

@@ -6,7 +6,7 @@ from spacy.training.initialize import init_nlp
 
 from spacy_hmm_perceptron.corpus.training import create_corpus
 
-from ..conftest import ROOT
+from ..helpers import ROOT
 
 
 @pytest.mark.parametrize(

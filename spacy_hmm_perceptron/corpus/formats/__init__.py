@@ -1,32 +1,41 @@
-"""The table of formats. A format is a module that declares its rows as `FORMATS`."""
+"""The table of formats. A format is a module that declares its formats as `FORMATS`."""
 
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ...errors import UserError
-from ..chunks import Chunk, group_sentence_chunks
+from ..data.sentence import Sentence
 from ..errors import STDIN, CorpusError
-from ..sentence import Sentence
-from ..streams import InputFile, ReadOptions, get_format_extension
-from . import columns, conllu, docbin, inline, jsonl, text, tokens, vertical, xlsx, xml
-from .base import Format
+from ..files.streams import InputFile, ReadOptions, get_format_extension
+from . import conllu, docbin, jsonl, xml
+from .base import Chunk, Format, group_sentence_chunks
+from .tables import delimited, inline, vertical, xlsx
+from .text import paragraphs, pretokenized
 
 # The order decides between formats that share an extension, or that both detect a file.
-_MODULES = (conllu, jsonl, inline, columns, vertical, xml, xlsx, docbin, text, tokens)
-FORMATS = frozendict({row.name: row for module in _MODULES for row in module.FORMATS})
+_MODULES = (conllu, jsonl, inline, delimited, vertical, xml, xlsx, docbin, paragraphs, pretokenized)
+FORMATS = frozendict(
+    {file_format.name: file_format for module in _MODULES for file_format in module.FORMATS}
+)
 # What `train`, `evaluate` and `convert` read.
-CORPUS_FORMATS = frozendict({name: row for name, row in FORMATS.items() if row.read_sentences})
+CORPUS_FORMATS = frozendict(
+    {name: file_format for name, file_format in FORMATS.items() if file_format.read_sentences}
+)
 # What `tag` writes. It reads every format.
 OUTPUT_FORMATS = frozendict(
-    {name: row for name, row in FORMATS.items() if row.render or row.write_sentences}
+    {
+        name: file_format
+        for name, file_format in FORMATS.items()
+        if file_format.render or file_format.write_file
+    }
 )
 _DATA_LINE = re.compile(r"^(?!#).*\S", re.MULTILINE)
 _SAMPLE_LINE_COUNT = 50
 
 
 def get_format(name: str, formats: frozendict[str, Format] = CORPUS_FORMATS) -> Format:
-    """The row of `formats` with this name."""
+    """The one of `formats` with this name."""
     if name not in formats:
         raise UserError(f"format must be one of {', '.join(formats)}, not {name!r}")
     return formats[name]
@@ -34,7 +43,14 @@ def get_format(name: str, formats: frozendict[str, Format] = CORPUS_FORMATS) -> 
 
 def find_format_by_extension(path: Path, formats: Iterable[Format]) -> Format | None:
     """The first of `formats` that has the extension of `path`."""
-    return next((row for row in formats if get_format_extension(path) in row.extensions), None)
+    return next(
+        (
+            file_format
+            for file_format in formats
+            if get_format_extension(path) in file_format.extensions
+        ),
+        None,
+    )
 
 
 def detect_format(path: Path) -> Format:
@@ -44,8 +60,8 @@ def detect_format(path: Path) -> Format:
     # In a directory, .txt is usually a license or raw text; named on its own, it is the corpus.
     if get_format_extension(path) == ".txt":
         return FORMATS["tagged"]
-    if row := find_format_by_extension(path, CORPUS_FORMATS.values()):
-        return row
+    if file_format := find_format_by_extension(path, CORPUS_FORMATS.values()):
+        return file_format
     message = f"cannot tell the format from the name; give --format ({', '.join(CORPUS_FORMATS)})"
     raise CorpusError(path, None, message)
 
@@ -64,13 +80,22 @@ def read_sentences(path: Path, options: ReadOptions | None = None) -> Iterator[S
 
 def detect_input_format(file: InputFile) -> Format:
     """The format of an input of `tag`: by its extension, by its first lines, or else raw text."""
-    row = find_format_by_extension(file.path, FORMATS.values()) or FORMATS["text"]
-    if row.name == "tokens" and tokens.has_one_token_per_line(file.peek_text(_is_full_sample)):
+    file_format = find_format_by_extension(file.path, FORMATS.values()) or FORMATS["text"]
+    if file_format.name == "tokens" and pretokenized.has_one_token_per_line(
+        file.peek_text(_is_full_sample)
+    ):
         return FORMATS["vertical"]
-    if row.name != "text":
-        return row
+    if file_format.name != "text":
+        return file_format
     sample = file.peek_text(_is_sufficient_sample)
-    return next((row for row in FORMATS.values() if row.detect and row.detect(sample)), row)
+    return next(
+        (
+            file_format
+            for file_format in FORMATS.values()
+            if file_format.detect and file_format.detect(sample)
+        ),
+        file_format,
+    )
 
 
 def _is_full_sample(lines: str) -> bool:
@@ -86,8 +111,8 @@ def _is_sufficient_sample(lines: str) -> bool:
 def read_chunks(file: InputFile) -> Iterator[Chunk]:
     """Cut an input of `tag` into chunks."""
     name = file.options.format
-    row = get_format(name, FORMATS) if name else detect_input_format(file)
-    if row.read_chunks:
-        return row.read_chunks(file)
-    assert row.read_sentences is not None
-    return group_sentence_chunks(row.read_sentences(file))
+    file_format = get_format(name, FORMATS) if name else detect_input_format(file)
+    if file_format.read_chunks:
+        return file_format.read_chunks(file)
+    assert file_format.read_sentences is not None
+    return group_sentence_chunks(file_format.read_sentences(file))

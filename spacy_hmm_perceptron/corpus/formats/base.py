@@ -1,15 +1,83 @@
-"""What a format provides: a row of the format table."""
+"""What a format provides, and what its readers and writers exchange with `tag`."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-from ..batches import Batch
-from ..chunks import Chunk
-from ..rendering import RenderedBatch
-from ..sentence import Sentence
-from ..streams import InputFile
-from ..string_ids import Slices
+import numpy as np
+
+from ..data.batch import Batch, Document, make_batch
+from ..data.sentence import Sentence
+from ..data.string_ids import Indices, Slices
+from ..errors import ReadStatistics
+from ..files.streams import InputFile
+
+if TYPE_CHECKING:
+    from ...kernels.string_table import StringTable
+
+_SENTENCE_CHUNK_WORDS = 30_000
+
+
+class ReadScope(NamedTuple):
+    """What a chunk reads besides its words, because the output needs it.
+
+    structure: spacing, multiword tokens, paragraphs and documents.
+    conllu_fields: the fields to replace in a copy of CoNLL-U lines. Empty if none are copied.
+    """
+
+    structure: bool = True
+    offsets: bool = False
+    markup: bool = False
+    conllu_fields: tuple[str, ...] = ()
+
+
+class RawTexts(NamedTuple):
+    """Texts that are each to be tokenized alone.
+
+    is_single_sentence: whether all texts, or each, are one sentence.
+    restore_source: takes the batch of their words and the index of each sentence's text, and adds
+        the lines, offsets and markup of the input.
+    """
+
+    texts: Sequence[str]
+    is_single_sentence: bool | Sequence[bool]
+    needs_offsets: bool
+    restore_source: Callable[[Batch, Indices], None]
+
+
+class Chunk(Protocol):
+    """Whole sentences or paragraphs of one file. It can be pickled, and read in any process."""
+
+    def read(
+        self, strings: StringTable, statistics: ReadStatistics, scope: ReadScope
+    ) -> Batch | RawTexts:
+        """The valid words or texts."""
+
+
+class SentenceChunk(NamedTuple):
+    """Sentences from the reader of an annotated corpus."""
+
+    sentences: list[Sentence]
+
+    def read(self, strings: StringTable, statistics: ReadStatistics, scope: ReadScope) -> Batch:
+        """The sentences as a batch."""
+        return make_batch(strings, self.sentences)
+
+
+def group_sentence_chunks(sentences: Iterable[Sentence]) -> Iterator[SentenceChunk]:
+    """Group sentences into chunks of some thousands of words."""
+    group: list[Sentence] = []
+    word_count = 0
+    for sentence in sentences:
+        group.append(sentence)
+        word_count += len(sentence.words)
+        if word_count >= _SENTENCE_CHUNK_WORDS:
+            yield SentenceChunk(group)
+            group, word_count = [], 0
+    if group:
+        yield SentenceChunk(group)
 
 
 @dataclass(frozen=True)
@@ -32,6 +100,45 @@ class WriteOptions:
         return (*columns, "confidence") if is_missing else columns
 
 
+@dataclass
+class OutputBatch:
+    """Tagged sentences, and what a format needs to join them to other batches.
+
+    text: a slice for each sentence, from `Format.render`. Its data is the batch's whole output.
+    sentences: the same as objects, for a format that has `write_file` instead.
+    is_copy: the text keeps the comments or markup of its input.
+    conllu_fields: the fields of a copy of CoNLL-U or CoNLL-U Plus.
+    """
+
+    text: Slices = field(default_factory=lambda: Slices.join([]))
+    sentences: Sequence[Sentence] = ()
+    is_copy: bool = False
+    paragraphs: Sequence[int] = ()
+    documents: dict[int, Document] = field(default_factory=dict)
+    sent_ids: Sequence[str] = ()
+    conllu_fields: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.sentences) or len(self.text.starts)
+
+    def select_sentence(self, index: int) -> OutputBatch:
+        """One sentence, in no paragraph or document."""
+        selected = slice(index, index + 1)
+        text, sentences = Slices.join(self.text.take(selected).split()), self.sentences[selected]
+        return OutputBatch(
+            text, sentences, self.is_copy, (), {}, self.sent_ids[selected], self.conllu_fields
+        )
+
+    def insert_prefixes(self, prefixes: dict[int, str]) -> bytes:
+        """The text, with a prefix before some sentences, by their indices in ascending order."""
+        data, parts = self.text.data, [b""] * (2 * len(prefixes) + 1)
+        # There may be no sentence.
+        starts = np.append(self.text.starts, 0)[list(prefixes)].tolist()
+        parts[::2] = [data[start:stop] for start, stop in pairwise([0, *starts, len(data)])]
+        parts[1::2] = map(str.encode, prefixes.values())
+        return b"".join(parts)
+
+
 @dataclass(frozen=True)
 class Format:
     """A file format, with a function for each way in which it can be read or written.
@@ -40,10 +147,12 @@ class Format:
     description: a few words for `--help`.
     read_sentences: reads an annotated corpus.
     read_chunks: reads the input of `tag`, which otherwise uses `read_sentences`.
-    detect: recognizes the first lines of a file that `tag` would otherwise take for prose.
+    detect: recognizes the first lines of a file whose name does not tell its format.
     render: formats a batch as UTF-8, with a slice for each sentence. Runs in any process.
-    enclose: joins the rendered batches of an output, adding what depends on their order.
-    write_sentences: writes a whole output, in a binary format that has no `render`.
+    join_batches: joins the rendered batches of an output, adding what depends on their order.
+    write_file: writes a whole output, in a binary format that has no `render`.
+    copies_markup, copies_conllu: it keeps these parts of an input that has them.
+    holds_docs: it has all of the input's annotation, no confidences, and may be a directory.
     """
 
     name: str
@@ -53,5 +162,11 @@ class Format:
     read_chunks: Callable[[InputFile], Iterator[Chunk]] | None = None
     detect: Callable[[str], object] | None = None
     render: Callable[[Batch, WriteOptions], Slices] | None = None
-    enclose: Callable[[Iterable[RenderedBatch]], Iterator[bytes]] | None = None
-    write_sentences: Callable[[Iterable[Sentence], Path, WriteOptions], None] | None = None
+    join_batches: Callable[[Iterable[OutputBatch]], Iterator[bytes]] | None = None
+    write_file: Callable[[Iterable[OutputBatch], Path, WriteOptions], None] | None = None
+    writes_structure: bool = True
+    writes_offsets: bool = False
+    copies_markup: bool = False
+    copies_conllu: bool = False
+    has_fixed_columns: bool = False
+    holds_docs: bool = False

@@ -10,12 +10,12 @@ from spacy.vocab import Vocab
 
 from ...atomic_write import write_tree_atomically
 from ...serialization import preserve_gc_state
-from ..docs import group_sentences, make_doc
+from ..data.sentence import COLUMNS, Sentence
 from ..errors import CorpusError
-from ..extraction import extract_sentences
-from ..sentence import COLUMNS, Sentence
-from ..streams import InputFile
-from .base import Format, WriteOptions
+from ..files.streams import InputFile
+from ..spacy_docs.building import group_sentences, make_doc
+from ..spacy_docs.extraction import extract_sentences
+from .base import Format, OutputBatch, WriteOptions
 
 SHARD_WORDS = 250_000
 _ATTRS = ("SENT_START", "HEAD", *(name.upper() for name in COLUMNS))
@@ -67,14 +67,21 @@ def write_shards(groups: Iterable[Sequence[Sentence]], path: Path) -> None:
         shard.write_bytes(doc_bin.to_bytes())
 
 
-def write_docbin(sentences: Iterable[Sentence], path: Path, options: WriteOptions) -> None:
+def write_docbin(batches: Iterable[OutputBatch], path: Path, options: WriteOptions) -> None:
     """Write tagged sentences, with their text unchanged."""
+    sentences = (*batch.sentences for batch in batches)
     with write_tree_atomically(path) as temporary_path:
         write_shards(group_sentences(sentences, _SENTENCES_PER_DOC), temporary_path)
 
 
 FORMATS = (
     Format(
-        "spacy", (".spacy",), "DocBin", read_sentences=read_docbin, write_sentences=write_docbin
+        "spacy",
+        (".spacy",),
+        "DocBin",
+        read_sentences=read_docbin,
+        write_file=write_docbin,
+        has_fixed_columns=True,
+        holds_docs=True,
     ),
 )

@@ -9,19 +9,18 @@ from typing import Any
 import numpy as np
 
 from ...attributes import EMPTY_MORPH, PREDICTED_ATTRS
-from ..batches import Batch, Document
-from ..chunks import Chunk, group_sentence_chunks
+from ..data.batch import Batch, Document
+from ..data.sentence import LONG_SENTENCE_MESSAGE, MAX_SENTENCE_WORDS, MultiwordToken, Sentence
+from ..data.string_ids import Slices, map_strings
+from ..data.values import replace_line_breaks
 from ..errors import CorpusError
-from ..rendering import Fragment, Numbers, Rows, render_sentences
-from ..sentence import MultiwordToken, Sentence, check_sentence_length
-from ..streams import InputFile, TextBlock, is_valid_text
-from ..string_ids import Slices, map_strings
-from ..values import replace_line_breaks
-from .base import Format, WriteOptions
-from .column_layout import get_column_name, interpret_tag_columns
-from .text import ParagraphSplitter, TextSegments, group_text_segments
+from ..files.streams import InputFile, TextBlock, is_valid_text
+from ..rendering.templates import Fragment, Numbers, Rows, render_sentences
+from .base import Chunk, Format, WriteOptions, group_sentence_chunks
+from .tables.layout import get_column_name, interpret_tag_columns
+from .text.paragraphs import ParagraphSplitter, TextSegments, group_text_segments
 
-type Record = dict[str, Any]
+type JsonRecord = dict[str, Any]
 
 # The fields that `render_jsonl` can write, other than "text".
 _ANNOTATION_FIELDS = frozenset(
@@ -41,7 +40,7 @@ _START_OF_JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"')
 
 
 def _parse_records[Result](
-    file: InputFile, block: TextBlock, parse: Callable[[TextBlock, Record], Result]
+    file: InputFile, block: TextBlock, parse: Callable[[TextBlock, JsonRecord], Result]
 ) -> Iterator[Result]:
     """Apply `parse` to the record on each line. An error is that of an invalid sentence."""
     for number, text in enumerate(block.text.split("\n"), block.line):
@@ -55,7 +54,7 @@ def _parse_records[Result](
                 yield result
 
 
-def _load_record(line: TextBlock) -> Record:
+def _load_record(line: TextBlock) -> JsonRecord:
     line.validate_encoding()
     try:
         record = json.loads(line.text)
@@ -83,7 +82,7 @@ def read_jsonl_chunks(file: InputFile) -> Iterator[Chunk]:
             yield from group_text_segments(file.path, TextSegments._make(columns))
 
 
-def _split_record(line: TextBlock, record: Record) -> TextSegments:
+def _split_record(line: TextBlock, record: JsonRecord) -> TextSegments:
     text = record.get("text")
     if not isinstance(text, str):
         message = f'expected a string in the field "text"; the fields are {list(record)!r:.100}'
@@ -115,7 +114,7 @@ def read_jsonl(file: InputFile) -> Iterator[Sentence]:
     return interpret_tag_columns(sentences, file.options.statistics, is_explicit=True)
 
 
-def _parse_sentence(line: TextBlock, record: Record) -> Sentence:
+def _parse_sentence(line: TextBlock, record: JsonRecord) -> Sentence:
     lists = {
         get_column_name(name) or name: value
         for name, value in reversed(record.items())
@@ -124,7 +123,8 @@ def _parse_sentence(line: TextBlock, record: Record) -> Sentence:
     words = lists.get("word")
     if not (words and all(isinstance(word, str) and word.strip() for word in words)):
         raise line.make_error(0, 'expected a list of strings in the field "words", none empty')
-    check_sentence_length(line, len(words))
+    if len(words) > MAX_SENTENCE_WORDS:
+        raise line.make_error(0, LONG_SENTENCE_MESSAGE)
     sentence = Sentence(words, origin=(line.path, line.line))
     for name in filter(lists.__contains__, PREDICTED_ATTRS):
         values = ["" if value is None else value for value in lists[name]]
@@ -231,5 +231,6 @@ FORMATS = (
         read_chunks=read_jsonl_chunks,
         detect=_START_OF_JSON.match,
         render=render_jsonl,
+        writes_offsets=True,
     ),
 )

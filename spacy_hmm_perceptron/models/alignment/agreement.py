@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...kernels.jit import compile_inline, compile_kernel, u64
-from .bitext import Bitext, Layout, Vocabulary, get_pair_slice
+from .bitext import Bitext, BitextOffsets, Vocabulary, get_pair_slice
 from .hmm import (
     NULL_PROBABILITY,
     Trellis,
@@ -35,7 +35,7 @@ class Direction(NamedTuple):
     trellis: Trellis
 
 
-class Cells(NamedTuple):
+class CellArrays(NamedTuple):
     """Seven bytes for each cell."""
 
     scores: NDArray[np.float32]  # Plus a prior and times the spelling factor, the emission.
@@ -51,7 +51,9 @@ def train_by_agreement(
     sources = [bitext.source.assign_types(length) for length in _PREFIX_LENGTHS]
     targets = [bitext.target.assign_types(length) for length in _PREFIX_LENGTHS]
     factors = compute_spelling_factors(layout, sources[0], targets[0])
-    cells = Cells(np.zeros(len(factors), np.float32), factors, np.empty(len(factors), np.uint16))
+    cells = CellArrays(
+        np.zeros(len(factors), np.float32), factors, np.empty(len(factors), np.uint16)
+    )
     forward, reverse = _create_direction(sources[0]), _create_direction(targets[0])
     iteration_count = _MODEL1_ITERATIONS + _HMM_ITERATIONS
     for iteration in range(iteration_count):
@@ -98,7 +100,7 @@ def _run_model1(trellis: Trellis, n: int, m: int) -> None:
 
 @compile_kernel
 def _compute_posteriors(
-    layout: Layout, cells: Cells, forward: Direction, reverse: Direction, use_hmm: bool
+    layout: BitextOffsets, cells: CellArrays, forward: Direction, reverse: Direction, use_hmm: bool
 ) -> None:
     for pair in range(len(layout.cell_offsets) - 1):
         source_priors = get_pair_slice(forward.priors, layout.source_offsets, pair)

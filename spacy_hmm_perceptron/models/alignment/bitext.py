@@ -14,9 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import UserError
+from ...kernels.arrays import factorize_values
 from ...kernels.jit import compile_view
-from ..data.code_points import fold_case
-from ..lexical.normalization import normalize_words
+from ..text.code_points import fold_case
+from ..text.normalization import normalize_words
 
 MAX_SENTENCE_LENGTH = 500  # In tokens. A pair has up to its square in cells.
 
@@ -35,9 +36,9 @@ class Side(NamedTuple):
 
     def assign_types(self, prefix_length: int | None = None) -> Vocabulary:
         """Identify words that are equal once normalized, in lower case and cut to a length."""
-        type_ids: defaultdict[str, int] = defaultdict(count().__next__)
-        ids = [type_ids[word[:prefix_length]] for word in fold_case(normalize_words(self.words))]
-        return Vocabulary([*type_ids], np.array(ids, np.uint32)[self.word_ids])
+        folded = fold_case(normalize_words(self.words))
+        types, ids = factorize_values([word[:prefix_length] for word in folded])
+        return Vocabulary(types, ids.astype(np.uint32)[self.word_ids])
 
 
 class Vocabulary(NamedTuple):
@@ -47,7 +48,7 @@ class Vocabulary(NamedTuple):
     type_ids: NDArray[np.uint32]
 
 
-class Layout(NamedTuple):
+class BitextOffsets(NamedTuple):
     """Where each pair's tokens and cells begin. Each array has pair_count + 1 elements."""
 
     source_offsets: NDArray[np.int64]
@@ -60,7 +61,7 @@ class Bitext(NamedTuple):
 
     source: Side
     target: Side
-    layout: Layout
+    layout: BitextOffsets
     overlong_pairs: list[int]
 
     @property
@@ -96,7 +97,9 @@ def encode_bitext(pairs: Iterable[tuple[Sequence[str], Sequence[str]]]) -> Bitex
         for vocabulary, side_ids, side_offsets in zip(vocabularies, ids, offsets, strict=True)
     )
     cell_counts = np.diff(source.offsets) * np.diff(target.offsets)
-    layout = Layout(source.offsets, target.offsets, np.concatenate([[0], np.cumsum(cell_counts)]))
+    layout = BitextOffsets(
+        source.offsets, target.offsets, np.concatenate([[0], np.cumsum(cell_counts)])
+    )
     return Bitext(source, target, layout, overlong_pairs)
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .bitext import Bitext, Layout, Side
+from .bitext import Bitext, BitextOffsets, Side
 
 # A function word has this fraction of the tokens. One that is unlinked this often has no
 # counterpart in the other language.
@@ -42,7 +42,7 @@ class Links(NamedTuple):
 
 
 def find_links(
-    layout: Layout, posteriors: NDArray[np.uint16], threshold: float, scale: int
+    layout: BitextOffsets, posteriors: NDArray[np.uint16], threshold: float, scale: int
 ) -> Links:
     """The sorted links of the cells whose `posteriors`, divided by `scale`, exceed `threshold`."""
     cells = np.flatnonzero(posteriors > int(threshold * scale))
@@ -57,7 +57,9 @@ def find_links(
     )
 
 
-def encode_links(layout: Layout, sentence_links: Sequence[Sequence[tuple[int, int]]]) -> Links:
+def encode_links(
+    layout: BitextOffsets, sentence_links: Sequence[Sequence[tuple[int, int]]]
+) -> Links:
     """The inverse of `iter_sentence_links`, with probabilities of 1."""
     pairs = np.arange(len(sentence_links)).repeat(list(map(len, sentence_links)))
     indices = np.array([*links for links in sentence_links], np.int64).reshape(-1, 2)
@@ -68,7 +70,7 @@ def encode_links(layout: Layout, sentence_links: Sequence[Sequence[tuple[int, in
     )
 
 
-def iter_sentence_links(layout: Layout, links: Links) -> Iterator[list[tuple[int, int]]]:
+def iter_sentence_links(layout: BitextOffsets, links: Links) -> Iterator[list[tuple[int, int]]]:
     """For each pair, the (source index, target index) of its sorted `links`."""
     bounds = links.source_tokens.searchsorted(layout.source_offsets)
     for first in range(0, len(bounds) - 1, _PAIRS_PER_BATCH):

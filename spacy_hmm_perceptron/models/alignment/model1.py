@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...kernels.jit import compile_kernel, i64
-from .bitext import Bitext, Layout
+from .bitext import Bitext, BitextOffsets
 from .links import Links
 from .translation import (
     TypeIndex,
@@ -29,17 +29,17 @@ class Model1:
         uniform = 1 / max(len(target.types), 1)
         self.posteriors = np.full(bitext.layout.cell_offsets[-1], uniform, np.float32)
         self.null_posteriors = np.full(len(target.type_ids), uniform)
-        self.log_likelihood = self._run_e_step()
+        self._run_e_step()
 
     def run_iteration(self) -> None:
-        """Reestimate t from the posteriors, and then the posteriors and the likelihood from t."""
+        """Reestimate t from the posteriors, and then the posteriors from t."""
         target_ids = self._index.target_ids
         _replace_with_probabilities(
             self._index, self.posteriors, np.zeros(len(self._index.target_counts))
         )
         null_counts = np.bincount(target_ids, self.null_posteriors)
         self.null_posteriors = null_counts[target_ids] / null_counts.sum()
-        self.log_likelihood = self._run_e_step()
+        self._run_e_step()
 
     def find_best_links(self) -> Links:
         """Link each target token to its most probable source token, unless null is more so."""
@@ -49,13 +49,11 @@ class Model1:
         targets = np.flatnonzero(sources >= 0)
         return Links(sources[targets], targets, best[targets]).sort()
 
-    def _run_e_step(self) -> float:
-        """Turn the values of t into posteriors. Returns the log likelihood of the target side."""
+    def _run_e_step(self) -> None:
+        """Turn the values of t into posteriors."""
         totals = self.null_posteriors.copy()
         _normalize_columns(self._index, self.posteriors, totals)
         self.null_posteriors /= totals
-        source_lengths, target_lengths = map(np.diff, self._layout[:2])
-        return float(np.log(totals).sum() - target_lengths @ np.log(source_lengths + 1))
 
 
 @compile_kernel
@@ -93,7 +91,7 @@ def _normalize_columns(
 
 @compile_kernel
 def _find_best_sources(
-    layout: Layout,
+    layout: BitextOffsets,
     cells: NDArray[np.float32],
     best: NDArray[np.float32],
     sources: NDArray[np.int64],

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...kernels.jit import compile_inline, compile_kernel, u64
-from ..data.code_points import CodePoints, encode_code_points, get_codes
-from .bitext import Layout, Vocabulary, get_pair_slice
+from ..text.code_points import CodePoints, encode_code_points, get_codes
+from .bitext import BitextOffsets, Vocabulary, get_pair_slice
 
 _MIN_LENGTH = 4  # Shorter words are similar only if they are identical.
 _MAX_LENGTH = 63  # The bits of one integer. Longer words are compared by their beginnings.
@@ -17,7 +17,7 @@ _MAX_BONUS = 50.0
 
 
 def compute_spelling_factors(
-    layout: Layout, source: Vocabulary, target: Vocabulary
+    layout: BitextOffsets, source: Vocabulary, target: Vocabulary
 ) -> NDArray[np.uint8]:
     """For each cell, the factor on its emissions: 1, or more for similar words.
 
@@ -65,7 +65,7 @@ def _measure_common_subsequence(masks: NDArray[np.uint64], word: NDArray[np.uint
 
 @compile_kernel
 def _fill_factors(
-    layout: Layout,
+    layout: BitextOffsets,
     source_types: CodePoints,
     source_ids: NDArray[np.uint32],
     target_types: CodePoints,

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...kernels.jit import compile_inline, compile_kernel, compile_view, i64, u64
-from .bitext import Layout, Vocabulary
+from .bitext import BitextOffsets, Vocabulary
 
 # Stored posteriors are fixed-point numbers, so subtracting one from a sum is exact.
 POSTERIOR_SCALE = 65535
@@ -27,7 +27,7 @@ class TypeIndex(NamedTuple):
     target_counts: NDArray[np.int64]  # (target_type_count,)
 
 
-def build_type_index(layout: Layout, source: Vocabulary, target: Vocabulary) -> TypeIndex:
+def build_type_index(layout: BitextOffsets, source: Vocabulary, target: Vocabulary) -> TypeIndex:
     """Sort the source tokens by type, and then by position."""
     type_offsets = np.zeros(len(source.types) + 1, np.int64)
     np.cumsum(np.bincount(source.type_ids, minlength=len(source.types)), out=type_offsets[1:])
@@ -39,7 +39,7 @@ def build_type_index(layout: Layout, source: Vocabulary, target: Vocabulary) -> 
 
 @compile_kernel
 def _sort_rows(
-    layout: Layout,
+    layout: BitextOffsets,
     type_ids: NDArray[np.uint32],
     cursors: NDArray[np.int64],
     rows: NDArray[np.int64],

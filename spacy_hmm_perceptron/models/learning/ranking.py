@@ -33,6 +33,29 @@ class RankingDataset(NamedTuple):
     feature_offsets: NDArray[np.int64]  # (candidate_count + 1,), into `candidate_features`.
     gold_candidates: NDArray[np.int64]  # (example_count,), into `labels`; -1 skips it.
 
+    def truncate(self, example_count: int) -> RankingDataset:
+        """The first examples."""
+        return self._replace(
+            shared_offsets=self.shared_offsets[: example_count + 1],
+            gold_candidates=self.gold_candidates[:example_count],
+        )
+
+
+def allocate_dataset(
+    example_count: int, shared_count: int, candidate_count: int, candidate_feature_count: int
+) -> RankingDataset:
+    """An uninitialized dataset, for these numbers of features and candidates in each."""
+    candidate_count *= example_count
+    return RankingDataset(
+        np.empty(example_count * shared_count, np.uint32),
+        np.zeros(example_count + 1, np.int64),
+        np.zeros(example_count + 1, np.int64),
+        np.empty(candidate_count, np.uint32),
+        np.empty(candidate_count * candidate_feature_count, np.uint32),
+        np.zeros(candidate_count + 1, np.int64),
+        np.empty(example_count, np.int64),
+    )
+
 
 def fit_ranker(
     dataset: RankingDataset,
@@ -71,6 +94,44 @@ def sum_weights(
 
 
 @compile_inline
+def _find_best_candidate(
+    vector: WeightVector,
+    dataset: RankingDataset,
+    example: int,
+    shared_features: FeatureIndices,
+    margin: int,
+) -> int:
+    """The first candidate with the highest score, when the gold one loses `margin`."""
+    offsets, zero = dataset.feature_offsets, i64(0)
+    best, best_score = zero, -np.inf
+    for index in range(dataset.candidate_offsets[example], dataset.candidate_offsets[example + 1]):
+        label, start, stop = i64(dataset.labels[index]), offsets[index], offsets[index + 1]
+        score = sum_weights(vector, shared_features, zero, len(shared_features), label)
+        score += sum_weights(vector, dataset.candidate_features, start, stop, zero)
+        score -= margin * (index == dataset.gold_candidates[example])
+        if score > best_score:
+            best, best_score = index, score
+    return best
+
+
+def choose_candidates(vector: WeightVector, dataset: RankingDataset) -> NDArray[np.int64]:
+    """The best candidate of each example, as an index into `dataset.labels`."""
+    choices = np.empty(len(dataset.gold_candidates), np.int64)
+    _choose_candidates(vector, dataset, choices)
+    return choices
+
+
+@compile_kernel
+def _choose_candidates(
+    vector: WeightVector, dataset: RankingDataset, choices: NDArray[np.int64]
+) -> None:
+    for example in range(len(choices)):
+        start, stop = dataset.shared_offsets[example], dataset.shared_offsets[example + 1]
+        features = dataset.shared_features[start:stop]
+        choices[example] = _find_best_candidate(vector, dataset, example, features, i64(0))
+
+
+@compile_inline
 def _update_candidate(
     weights: AveragedWeights,
     dataset: RankingDataset,
@@ -96,23 +157,14 @@ def _train(
     seed: int,
     buffer: FeatureIndices,
 ) -> None:
-    vector, offsets, zero = weights.vector, dataset.feature_offsets, i64(0)
     for example in examples:
         start, stop = dataset.shared_offsets[example], dataset.shared_offsets[example + 1]
         rng_state = combine_hashes(seed, step_index) | u64(1)
         count, _ = append_with_dropout(
-            dataset.shared_features, start, stop, buffer, zero, dropout_threshold, rng_state
+            dataset.shared_features, start, stop, buffer, i64(0), dropout_threshold, rng_state
         )
-        best = gold = dataset.gold_candidates[example]
-        best_score = -np.inf
-        first, end = dataset.candidate_offsets[example], dataset.candidate_offsets[example + 1]
-        for candidate in range(first, end):
-            start, stop = offsets[candidate], offsets[candidate + 1]
-            score = sum_weights(vector, buffer, zero, count, i64(dataset.labels[candidate]))
-            score += sum_weights(vector, dataset.candidate_features, start, stop, zero)
-            score -= margin * (candidate == gold)
-            if score > best_score:
-                best, best_score = candidate, score
+        gold = dataset.gold_candidates[example]
+        best = _find_best_candidate(weights.vector, dataset, example, buffer[:count], margin)
         if best != gold:
             _update_candidate(weights, dataset, gold, buffer[:count], i64(UPDATE_SIZE), step_index)
             _update_candidate(weights, dataset, best, buffer[:count], i64(-UPDATE_SIZE), step_index)

@@ -5,14 +5,15 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from ...kernels.arrays import grow_array
 from ...kernels.hash_table import (
     HashTable,
-    assign_key_ids,
     combine_hashes,
     create_hash_table,
     factorize_keys,
     find_or_insert_key,
     hash_rows,
+    index_keys,
 )
 from ...kernels.jit import compile_kernel
 from ..data.token_array import FIRST_ATTR_COLUMN, ORTH_COLUMN, StringLookup, TokenArray
@@ -49,11 +50,10 @@ class LemmaCache:
     def _reserve(self, new_count: int) -> None:
         size = len(self._lemmas)
         if size + new_count > len(self._pair_keys):
-            self._hash_table = create_hash_table(size + new_count)
-            assign_key_ids(self._hash_table, self._pair_keys[:size], 0, np.empty(size, np.int64))
-            padding = 0, len(self._hash_table) // 2 - size
-            self._pair_keys = np.pad(self._pair_keys[:size], padding)
-            self._lemma_keys = np.pad(self._lemma_keys[:size], padding)
+            self._hash_table, _ = index_keys(self._pair_keys[:size], size + new_count)
+            capacity = len(self._hash_table) // 2
+            self._pair_keys = grow_array(self._pair_keys[:size], capacity)[:capacity]
+            self._lemma_keys = grow_array(self._lemma_keys[:size], capacity)
 
     def get_lemma_keys(
         self,

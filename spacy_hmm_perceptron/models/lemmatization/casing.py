@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from ...kernels.hash_table import combine_hashes
 from ...kernels.jit import compile_kernel, u64
-from ..data.code_points import get_codes, hash_suffix
-from ..learning.ranking import RankingDataset
+from ..learning.ranking import RankingDataset, allocate_dataset
+from ..text.code_points import get_codes, hash_suffix
 from .edit_scripts import Edit
-from .features import allocate_dataset, append_feature
+from .features import append_feature
 from .lexicon import get_label
 from .words import MORPH, POS, TAG, EncodedWords, WordArrays
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...kernels.hash_table import HashTable, assign_key_ids, create_hash_table
+from ...kernels.hash_table import HashTable, index_keys
 from ...kernels.jit import compile_inline, compile_kernel, i64
-from ..data.code_points import CodePoints, encode_code_points, get_codes, hash_codes, hash_strings
+from ..text.code_points import CodePoints, encode_code_points, get_codes, hash_codes, hash_strings
 
 MAX_WORD_LENGTH = 64  # Longer words are not edited.
 MAX_TRUNCATION = 16  # Any ending up to this length may be cut off, even without a script.
@@ -118,11 +118,10 @@ def list_edits(scripts: Sequence[EditScript]) -> list[Edit]:
 def index_edit_scripts(scripts: Sequence[EditScript]) -> ScriptIndex:
     """Index scripts that are sorted by removed suffix."""
     suffixes = list(map(_get_removed_suffix, scripts))
-    suffix_table, suffix_ids = create_hash_table(len(scripts)), np.empty(len(scripts), np.int64)
-    suffix_count = assign_key_ids(suffix_table, hash_strings(suffixes), 0, suffix_ids)
+    suffix_table, suffix_ids = index_keys(hash_strings(suffixes))
     return ScriptIndex(
         suffix_table,
-        suffix_ids.searchsorted(np.arange(suffix_count + 1)),
+        suffix_ids.searchsorted(np.arange(suffix_ids.max() + 2)),
         encode_code_points([*script for script in scripts]),
         max(map(len, suffixes)),
     )

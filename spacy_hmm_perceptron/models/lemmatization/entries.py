@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from ...kernels.arrays import factorize_values
 from ...serialization import (
     State,
     decode_integers,
@@ -14,9 +15,9 @@ from ...serialization import (
     read_string_list,
     validate_field,
 )
-from .words import POS, TAG, Label, LabeledWords
+from .words import POS, TAG, LabeledWords, TagValues
 
-type Entry = tuple[str, Label, str]  # A form, its label and its lemma.
+type Entry = tuple[str, TagValues, str]  # A form, its label and its lemma.
 
 
 class EntryTable(NamedTuple):
@@ -29,9 +30,8 @@ class EntryTable(NamedTuple):
     @classmethod
     def from_counts(cls, counts: Mapping[Entry, int]) -> Self:
         """The table of `counts`, in their order."""
-        label_ids: dict[Label, int] = {}
-        ids = [label_ids.setdefault(label, len(label_ids)) for _, label, _ in counts]
-        words = LabeledWords([entry[0] for entry in counts], np.array(ids, np.int64), [*label_ids])
+        labels, ids = factorize_values([entry[1] for entry in counts])
+        words = LabeledWords([entry[0] for entry in counts], ids, labels)
         return cls(words, [entry[2] for entry in counts], np.array([*counts.values()], np.int64))
 
     def iter_counts(self) -> Iterator[tuple[Entry, int]]:
@@ -76,7 +76,7 @@ class EntryTable(NamedTuple):
         return cls(LabeledWords(forms, label_ids, labels), lemmas, counts)
 
 
-def are_labels_compatible(first: Label, second: Label) -> bool:
+def are_labels_compatible(first: TagValues, second: TagValues) -> bool:
     """Whether the labels agree in pos or, if either lacks it, in tag. A missing value agrees."""
     column = POS if first[POS] and second[POS] else TAG
     return first[column] == second[column] or not (first[column] and second[column])
@@ -119,8 +119,10 @@ class EntryCounter:
         )
 
 
-def _group_by_form(counts: Iterable[tuple[Entry, int]]) -> dict[str, dict[tuple[Label, str], int]]:
-    groups: dict[str, dict[tuple[Label, str], int]] = {}
+def _group_by_form(
+    counts: Iterable[tuple[Entry, int]],
+) -> dict[str, dict[tuple[TagValues, str], int]]:
+    groups: dict[str, dict[tuple[TagValues, str], int]] = {}
     for (form, label, lemma), count in counts:
         groups.setdefault(form, {})[label, lemma] = count
     return groups

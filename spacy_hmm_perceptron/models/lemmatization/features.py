@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from ...kernels.hash_table import combine_hashes, find_key
 from ...kernels.jit import compile_inline, compile_kernel, i64, u64
-from ..data.code_points import get_codes, hash_codes, hash_range, hash_suffix
-from ..learning.ranking import RankingDataset
+from ..learning.ranking import RankingDataset, allocate_dataset
+from ..text.code_points import get_codes, hash_codes, hash_range, hash_suffix
 from .edit_scripts import MAX_TRUNCATION, MAX_WORD_LENGTH, ScriptIndex, apply_edit_script
 from .lexicon import (
     HEADWORD_SALT,
-    Lexicon,
+    LemmaIndex,
     find_entries,
     find_lemma_value,
     get_label,
@@ -28,9 +28,13 @@ _MAX_CANDIDATES = 64
 _MAX_ENTRIES = 16  # Of one form, that supply candidates and features.
 _SHARED_TEMPLATES = 40
 _CANDIDATE_TEMPLATES = 26
+# The first template number of each group.
+_SUFFIX, _TAGGED_SUFFIX, _LABELED_SUFFIX, _PREFIX, _LABEL = 0, 10, 20, 30, 40
+_TAGGED_LEMMA_SUFFIX, _LEMMA_SUFFIX, _KNOWN_LEMMA, _EDIT = 100, 110, 120, 124
+_OTHER_READING, _HEADWORD = 140, 142
 
 
-class Candidates(NamedTuple):
+class LemmaCandidates(NamedTuple):
     """The ranking examples of some words. A candidate's label is its source plus one, or 0."""
 
     dataset: RankingDataset
@@ -49,29 +53,13 @@ class _Example(NamedTuple):
     uses_dictionary: bool
 
 
-def allocate_dataset(
-    example_count: int, shared_count: int, candidate_count: int, identity_count: int
-) -> RankingDataset:
-    """An uninitialized dataset, for these numbers of features and candidates in each."""
-    candidate_count *= example_count
-    return RankingDataset(
-        np.empty(example_count * shared_count, np.uint32),
-        np.zeros(example_count + 1, np.int64),
-        np.zeros(example_count + 1, np.int64),
-        np.empty(candidate_count, np.uint32),
-        np.empty(candidate_count * identity_count, np.uint32),
-        np.zeros(candidate_count + 1, np.int64),
-        np.empty(example_count, np.int64),
-    )
-
-
 def generate_candidates(
-    lexicon: Lexicon,
+    lexicon: LemmaIndex,
     scripts: ScriptIndex,
     words: WordArrays,
     indices: NDArray[np.int64],
     unlisted_count: int = 0,
-) -> Candidates:
+) -> LemmaCandidates:
     """The candidates of the words at `indices`, which have at most MAX_WORD_LENGTH characters.
 
     The features leave out what the lexicon would answer with, so that training words look unknown.
@@ -82,7 +70,9 @@ def generate_candidates(
         len(indices), _SHARED_TEMPLATES, candidate_limit, _CANDIDATE_TEMPLATES
     )
     capacity = len(dataset.labels)
-    candidates = Candidates(dataset, np.empty(capacity, np.int64), np.empty(capacity, np.uint64))
+    candidates = LemmaCandidates(
+        dataset, np.empty(capacity, np.int64), np.empty(capacity, np.uint64)
+    )
     buffer = np.empty(3 * MAX_WORD_LENGTH, np.uint32)
     _generate_candidates(lexicon, scripts, words, indices, unlisted_count, candidates, buffer)
     return candidates
@@ -102,22 +92,64 @@ def _append_shared_features(
     form, label, coarse_tag = example.form, example.label, example.coarse_tag
     for length in range(7):
         suffix = hash_suffix(form, length)
-        count = append_feature(features, count, length, suffix)
-        count = append_feature(features, count, 10 + length, suffix + coarse_tag)
+        count = append_feature(features, count, _SUFFIX + length, suffix)
+        count = append_feature(features, count, _TAGGED_SUFFIX + length, suffix + coarse_tag)
         if length < 3:
-            count = append_feature(features, count, 20 + length, suffix + label[MORPH] + label[TAG])
-            count = append_feature(features, count, 30 + length, hash_codes(form[: length + 1]))
-    count = append_feature(features, count, i64(40), coarse_tag + u64(is_capitalized))
-    count = append_feature(features, count, i64(41), label[TAG])
+            count = append_feature(
+                features, count, _LABELED_SUFFIX + length, suffix + label[MORPH] + label[TAG]
+            )
+            count = append_feature(
+                features, count, _PREFIX + length, hash_codes(form[: length + 1])
+            )
+    count = append_feature(features, count, i64(_LABEL), coarse_tag + u64(is_capitalized))
+    count = append_feature(features, count, i64(_LABEL + 1), label[TAG])
     for column in range(FIRST_MORPH_FEATURE, LABEL_WIDTH):
         if label[column]:
-            count = append_feature(features, count, i64(42), label[column])
+            count = append_feature(features, count, i64(_LABEL + 2), label[column])
     return count
 
 
 @compile_inline
-def _append_candidate_features(
-    lexicon: Lexicon,
+def _measure_stem(form: NDArray[np.uint32], lemma: NDArray[np.uint32]) -> int:
+    """The length of the longest common prefix."""
+    length = 0
+    while length < min(len(form), len(lemma)) and form[length] == lemma[length]:
+        length += 1
+    return length
+
+
+@compile_inline
+def _append_suffix_features(
+    example: _Example, lemma: NDArray[np.uint32], features: NDArray[np.uint32], count: int
+) -> int:
+    form, label, coarse_tag = example.form, example.label, example.coarse_tag
+    for length in range(1, 5):
+        suffix = hash_suffix(lemma, length)
+        count = append_feature(features, count, _TAGGED_LEMMA_SUFFIX + length, suffix + coarse_tag)
+        if length > 1:
+            count = append_feature(features, count, _LEMMA_SUFFIX + length, suffix)
+    stem_length = _measure_stem(form, lemma)
+    removed = hash_range(form, stem_length, len(form))
+    added = hash_range(lemma, stem_length, len(lemma))
+    full_label = label[MORPH] + label[TAG] + label[POS]
+    values = (
+        coarse_tag + u64(min(len(lemma), 8)),
+        coarse_tag + removed,
+        full_label + removed,
+        coarse_tag + added,
+        full_label + u64(len(form) - stem_length),
+        combine_hashes(coarse_tag + added, hash_range(form, stem_length, stem_length + 2)),
+        combine_hashes(coarse_tag + added, hash_range(form, stem_length, stem_length + 4)),
+        combine_hashes(added, hash_range(form, stem_length - 1, stem_length + 2)),
+    )
+    for template, value in enumerate(values):
+        count = append_feature(features, count, _EDIT + template, value)
+    return count
+
+
+@compile_inline
+def _append_lexicon_features(
+    lexicon: LemmaIndex,
     example: _Example,
     lemma: NDArray[np.uint32],
     lemma_hash: int,
@@ -125,74 +157,56 @@ def _append_candidate_features(
     count: int,
 ) -> int:
     form, label, coarse_tag, entries, form_hash, uses_dictionary = example
-    is_identity_lemma = is_tagged_identity_lemma = False
+    has_own_entry = has_own_tagged_entry = False
     listed_as = u64(0)  # The tags with which other readings of the form have this lemma.
     for entry in entries:
         if lexicon.lemma_hashes[entry] == lemma_hash:
             entry_label = get_label(lexicon.words, entry)
             if is_entry_compatible(lexicon, entry, label):
-                is_identity_lemma = is_tagged_identity_lemma = True
+                has_own_entry = has_own_tagged_entry = True
             elif uses_dictionary or lexicon.counts[entry] > 0:
-                is_identity_lemma |= lexicon.counts[entry] > 0
+                has_own_entry |= lexicon.counts[entry] > 0
                 listed_as = max(listed_as, u64(2) * entry_label[POS] + u64(2))
                 listed_as |= u64(lexicon.counts[entry] == 0)
-    form_count = min(i64(find_lemma_value(lexicon, lemma_hash)) - is_identity_lemma, 3)
+    form_count = min(i64(find_lemma_value(lexicon, lemma_hash)) - has_own_entry, 3)
     tagged_count = 0
     if form_count:
         tagged_value = find_lemma_value(lexicon, lemma_hash + coarse_tag)
-        tagged_count = min(i64(tagged_value) - is_tagged_identity_lemma, 3)
+        tagged_count = min(i64(tagged_value) - has_own_tagged_entry, 3)
     is_identity = u64(lemma_hash == form_hash)
     known = u64(4 * form_count + tagged_count) * u64(2) + is_identity
     evidence = u64(2 * (form_count > 0) + (tagged_count > 0))
-    stem_length = 0
-    while stem_length < min(len(form), len(lemma)) and form[stem_length] == lemma[stem_length]:
-        stem_length += 1
-    removed, added = (
-        hash_range(form, stem_length, len(form)),
-        hash_range(lemma, stem_length, len(lemma)),
+    removed_length = len(form) - _measure_stem(form, lemma)
+    values = (
+        known,
+        combine_hashes(coarse_tag, evidence),
+        combine_hashes(min(len(lemma), 6), evidence),
+        combine_hashes(min(removed_length, 6), evidence),
     )
-    full_label = label[MORPH] + label[TAG] + label[POS]
-
-    for length in range(1, 5):
-        suffix = hash_suffix(lemma, length)
-        count = append_feature(features, count, 100 + length, suffix + coarse_tag)
-        if length > 1:
-            count = append_feature(features, count, 110 + length, suffix)
-    for template, value in enumerate(
-        (
-            known,
-            combine_hashes(coarse_tag, evidence),
-            combine_hashes(min(len(lemma), 6), evidence),
-            combine_hashes(min(len(form) - stem_length, 6), evidence),
-            coarse_tag + u64(min(len(lemma), 8)),
-            coarse_tag + removed,
-            full_label + removed,
-            coarse_tag + added,
-            full_label + u64(len(form) - stem_length),
-            combine_hashes(coarse_tag + added, hash_range(form, stem_length, stem_length + 2)),
-            combine_hashes(coarse_tag + added, hash_range(form, stem_length, stem_length + 4)),
-            combine_hashes(added, hash_range(form, stem_length - 1, stem_length + 2)),
-        )
-    ):
-        count = append_feature(features, count, 120 + template, value)
+    for template, value in enumerate(values):
+        count = append_feature(features, count, _KNOWN_LEMMA + template, value)
     if listed_as:
-        count = append_feature(features, count, i64(140), listed_as & u64(1))
-        count = append_feature(features, count, i64(141), combine_hashes(coarse_tag, listed_as))
+        count = append_feature(features, count, i64(_OTHER_READING), listed_as & u64(1))
+        count = append_feature(
+            features, count, i64(_OTHER_READING + 1), combine_hashes(coarse_tag, listed_as)
+        )
     headword_tags = find_lemma_value(lexicon, lemma_hash + HEADWORD_SALT)
     if headword_tags and uses_dictionary:
-        count = append_feature(features, count, i64(142), is_identity)
-        count = append_feature(features, count, i64(143), coarse_tag + is_identity)
-        count = append_feature(features, count, i64(144), combine_hashes(coarse_tag, headword_tags))
+        count = append_feature(features, count, i64(_HEADWORD), is_identity)
+        count = append_feature(features, count, i64(_HEADWORD + 1), coarse_tag + is_identity)
+        count = append_feature(
+            features, count, i64(_HEADWORD + 2), combine_hashes(coarse_tag, headword_tags)
+        )
     return count
 
 
 @compile_inline
 def _append_candidate(
-    lexicon: Lexicon,
+    lexicon: LemmaIndex,
     example: _Example,
     lemma: NDArray[np.uint32],
     source: int,
-    candidates: Candidates,
+    candidates: LemmaCandidates,
     first: int,
     count: int,
 ) -> int:
@@ -206,25 +220,21 @@ def _append_candidate(
         return count
     candidates.sources[count], candidates.lemma_hashes[count] = source, lemma_hash
     dataset.labels[count] = max(source + 1, 0)
-    dataset.feature_offsets[count + 1] = _append_candidate_features(
-        lexicon,
-        example,
-        lemma,
-        lemma_hash,
-        dataset.candidate_features,
-        dataset.feature_offsets[count],
-    )
+    features = dataset.candidate_features
+    stop = _append_suffix_features(example, lemma, features, dataset.feature_offsets[count])
+    stop = _append_lexicon_features(lexicon, example, lemma, lemma_hash, features, stop)
+    dataset.feature_offsets[count + 1] = stop
     return count + 1
 
 
 @compile_kernel
 def _generate_candidates(
-    lexicon: Lexicon,
+    lexicon: LemmaIndex,
     scripts: ScriptIndex,
     words: WordArrays,
     indices: NDArray[np.int64],
     unlisted_count: int,
-    candidates: Candidates,
+    candidates: LemmaCandidates,
     buffer: NDArray[np.uint32],
 ) -> None:
     dataset = candidates.dataset

@@ -5,15 +5,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...kernels.hash_table import HashTable, assign_key_ids, create_hash_table, find_key
+from ...kernels.hash_table import HashTable, find_key, index_keys
 from ...kernels.jit import compile_inline, compile_kernel, compile_view, i64, u64
-from ..data.code_points import CodePoints, hash_strings
+from ..text.code_points import CodePoints, hash_strings
 from .words import FIRST_MORPH_FEATURE, POS, TAG, WordArrays
 
 HEADWORD_SALT = u64(0x5851F42D4C957F2D)
 
 
-class Lexicon(NamedTuple):
+class LemmaIndex(NamedTuple):
     """The corpus's entries, and those of an external dictionary, whose counts are zero."""
 
     words: WordArrays
@@ -29,11 +29,13 @@ class Lexicon(NamedTuple):
     lemma_values: NDArray[np.uint64]
 
 
-def build_lexicon(words: WordArrays, lemmas: CodePoints, counts: NDArray[np.int64]) -> Lexicon:
+def build_lemma_index(
+    words: WordArrays, lemmas: CodePoints, counts: NDArray[np.int64]
+) -> LemmaIndex:
     """Index the entries with these forms, folded lemmas and counts."""
     form_hashes, lemma_hashes = words.form_hashes[:, 0], hash_strings(lemmas)
-    form_table, form_ids = _index_keys(form_hashes)
-    lemma_ids = _index_keys(lemma_hashes)[1]
+    form_table, form_ids = index_keys(form_hashes)
+    lemma_ids = index_keys(lemma_hashes)[1]
     sorted_entries = np.argsort(form_ids * len(counts) + lemma_ids, stable=True).astype(np.int64)
     form_offsets = np.concatenate([[0], np.cumsum(np.bincount(form_ids))])
 
@@ -43,13 +45,13 @@ def build_lexicon(words: WordArrays, lemmas: CodePoints, counts: NDArray[np.int6
     headwords = np.where(np.diff(lemmas.offsets) > 0, lemma_hashes, form_hashes)[~in_corpus]
     keys = np.concatenate([corpus_keys.ravel(), headwords + HEADWORD_SALT])
     members = np.concatenate([form_hashes[in_corpus].repeat(3), label_hashes[~in_corpus, POS]])
-    lemma_table, key_ids = _index_keys(keys)
-    member_ids = _index_keys(keys * HEADWORD_SALT + members)[1]
+    lemma_table, key_ids = index_keys(keys)
+    member_ids = index_keys(keys * HEADWORD_SALT + members)[1]
     is_distinct = np.diff(np.maximum.accumulate(member_ids), prepend=-1) > 0
     members[: corpus_keys.size] = 0
     lemma_values = np.zeros(key_ids.max(initial=0) + 1, np.uint64)
     np.add.at(lemma_values, key_ids[is_distinct], members[is_distinct] + np.uint64(1))
-    return Lexicon(
+    return LemmaIndex(
         words,
         lemmas,
         lemma_hashes,
@@ -62,14 +64,8 @@ def build_lexicon(words: WordArrays, lemmas: CodePoints, counts: NDArray[np.int6
     )
 
 
-def _index_keys(keys: NDArray[np.uint64]) -> tuple[HashTable, NDArray[np.int64]]:
-    hash_table, ids = create_hash_table(len(keys)), np.empty(len(keys), np.int64)
-    assign_key_ids(hash_table, np.ascontiguousarray(keys), 0, ids)
-    return hash_table, ids
-
-
 @compile_view
-def find_entries(lexicon: Lexicon, folded_hash: int) -> NDArray[np.int64]:
+def find_entries(lexicon: LemmaIndex, folded_hash: int) -> NDArray[np.int64]:
     """The entries of a folded form, with those of one lemma adjacent."""
     form_id = find_key(lexicon.form_table, folded_hash)
     start, stop = lexicon.form_offsets[max(form_id, 0)], lexicon.form_offsets[form_id + 1]
@@ -77,7 +73,7 @@ def find_entries(lexicon: Lexicon, folded_hash: int) -> NDArray[np.int64]:
 
 
 @compile_inline
-def find_lemma_value(lexicon: Lexicon, key: int) -> int:
+def find_lemma_value(lexicon: LemmaIndex, key: int) -> int:
     """The value of a key of `lemma_table`, or zero."""
     key_id = find_key(lexicon.lemma_table, key)
     return lexicon.lemma_values[key_id] if key_id >= 0 else u64(0)
@@ -90,7 +86,7 @@ def get_label(words: WordArrays, index: int) -> NDArray[np.uint64]:
 
 
 @compile_inline
-def is_entry_compatible(lexicon: Lexicon, entry: int, label: NDArray[np.uint64]) -> bool:
+def is_entry_compatible(lexicon: LemmaIndex, entry: int, label: NDArray[np.uint64]) -> bool:
     """Whether `entry` is the corpus's, and agrees with `label` in pos or else in tag."""
     entry_label = get_label(lexicon.words, entry)
     column = POS if label[POS] and entry_label[POS] else TAG
@@ -99,7 +95,7 @@ def is_entry_compatible(lexicon: Lexicon, entry: int, label: NDArray[np.uint64])
 
 
 @compile_inline
-def _score_match(lexicon: Lexicon, entry: int, words: WordArrays, index: int) -> int:
+def _score_match(lexicon: LemmaIndex, entry: int, words: WordArrays, index: int) -> int:
     """Zero for an incompatible entry; more for a closer spelling, then for more equal values."""
     label, entry_label = get_label(words, index), get_label(lexicon.words, entry)
     score = 1
@@ -111,7 +107,7 @@ def _score_match(lexicon: Lexicon, entry: int, words: WordArrays, index: int) ->
 
 
 @compile_kernel
-def look_up_words(lexicon: Lexicon, words: WordArrays, found: NDArray[np.int64]) -> None:
+def look_up_words(lexicon: LemmaIndex, words: WordArrays, found: NDArray[np.int64]) -> None:
     """Set `found` to an entry of the most frequent lemma among each word's best matches, or -1."""
     for index in range(len(found)):
         entries = find_entries(lexicon, words.form_hashes[index, 0])

@@ -9,12 +9,11 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ...kernels.jit import compile_kernel, i64
 from ...serialization import State, read_field, read_string_list, validate_field
-from ..data.code_points import encode_code_points, fold_case
-from ..learning.ranking import RankingDataset, sum_weights
+from ..learning.ranking import choose_candidates
 from ..learning.weights import WeightVector, decode_weight_vector, encode_weight_vector
-from ..lexical.normalization import normalize_words
+from ..text.code_points import encode_code_points, fold_case
+from ..text.normalization import normalize_words
 from .casing import build_cased_lemma, build_casing_dataset
 from .edit_scripts import (
     IDENTITY,
@@ -26,11 +25,13 @@ from .edit_scripts import (
 )
 from .entries import EntryTable
 from .features import FEATURE_COUNT, generate_candidates
-from .lexicon import build_lexicon, look_up_words
+from .lexicon import build_lemma_index, look_up_words
 from .words import EncodedWords, LabeledWords, detect_dotless_i, encode_words
 
 _RANKING_BATCH_SIZE = 512  # Keeps the candidates' features in the processor's cache.
-_MIN_LETTER_FREQUENCY = 1 / 2000  # Per entry. Keeps a quoted foreign word out of the alphabet.
+_MIN_LETTER_FREQUENCY = (
+    1 / 2000
+)  # Per entry. Keeps a quoted word of another script out of the alphabet.
 _ADDRESS = re.compile(r"://|@\w|^www\.|\w\w\.[a-z]{2,}(?:[/?#:]|$)")
 
 
@@ -54,7 +55,7 @@ class LemmaModel:
         self.has_dotless_i = detect_dotless_i(corpus.words.forms)
         words = encode_words(entries.words, self.has_dotless_i)
         lemmas = encode_code_points(fold_case(normalize_words(entries.lemmas), self.has_dotless_i))
-        self.lexicon = build_lexicon(words.arrays, lemmas, entries.counts)
+        self.lexicon = build_lemma_index(words.arrays, lemmas, entries.counts)
         self.known_tags = {*label[:2] for label in corpus.words.labels}
         codes, offsets = words.arrays.folded
         self._is_in_alphabet = _find_alphabet(
@@ -119,7 +120,7 @@ class LemmaModel:
 
     def _edit_forms(self, words: EncodedWords, indices: NDArray[np.int64]) -> NDArray[np.object_]:
         candidates = generate_candidates(self.lexicon, self.script_index, words.arrays, indices)
-        sources = candidates.sources[self._choose_candidates(candidates.dataset)]
+        sources = candidates.sources[choose_candidates(self.weights, candidates.dataset)]
         edits = list(map(self._edits.__getitem__, sources.clip(0).tolist()))
         forms = map(words.folded.__getitem__, indices.tolist())
         lemmas = [
@@ -129,18 +130,13 @@ class LemmaModel:
         rows = np.flatnonzero(words.has_capitals[indices])
         if len(rows):
             dataset = build_casing_dataset(words, indices[rows])
-            casings = dataset.labels[self._choose_candidates(dataset)].tolist()
+            casings = dataset.labels[choose_candidates(self.weights, dataset)].tolist()
             for row, index, casing in zip(
                 rows.tolist(), indices[rows].tolist(), casings, strict=True
             ):
                 form, folded = words.normalized[index], words.folded[index]
                 lemmas[row] = build_cased_lemma(form, folded, edits[row], casing)
         return np.where(sources < 0, self._lemmas[(-1 - sources).clip(0)], np.array(lemmas, object))
-
-    def _choose_candidates(self, dataset: RankingDataset) -> NDArray[np.int64]:
-        choices = np.empty(len(dataset.gold_candidates), np.int64)
-        _find_best_candidates(self.weights, dataset, choices)
-        return choices
 
     def to_state(self) -> State:
         """The fields that store the model."""
@@ -177,25 +173,3 @@ def _find_alphabet(codes: NDArray[np.uint32], entry_count: int) -> NDArray[np.bo
     is_letter = counts > entry_count * _MIN_LETTER_FREQUENCY
     is_letter[is_letter] = [chr(code).isalpha() for code in np.flatnonzero(is_letter).tolist()]
     return is_letter
-
-
-@compile_kernel
-def _find_best_candidates(
-    vector: WeightVector, dataset: RankingDataset, choices: NDArray[np.int64]
-) -> None:
-    offsets = dataset.feature_offsets
-    for example in range(len(choices)):
-        first, end = dataset.shared_offsets[example], dataset.shared_offsets[example + 1]
-        best_score = -np.inf
-        for candidate in range(
-            dataset.candidate_offsets[example], dataset.candidate_offsets[example + 1]
-        ):
-            label, start, stop = (
-                dataset.labels[candidate],
-                offsets[candidate],
-                offsets[candidate + 1],
-            )
-            score = sum_weights(vector, dataset.shared_features, first, end, i64(label))
-            score += sum_weights(vector, dataset.candidate_features, start, stop, i64(0))
-            if score > best_score:
-                choices[example], best_score = candidate, score

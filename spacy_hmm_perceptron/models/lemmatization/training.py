@@ -5,14 +5,14 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from ..data.code_points import fold_case
 from ..learning.ranking import RankingDataset, fit_ranker
 from ..learning.updates import UPDATE_SIZE
-from ..lexical.normalization import normalize_words
+from ..text.code_points import fold_case
+from ..text.normalization import normalize_words
 from .casing import Casing, build_casing_dataset, find_casing
 from .edit_scripts import learn_edit_scripts
 from .entries import Entry, EntryCounter, EntryTable
-from .features import Candidates, generate_candidates
+from .features import LemmaCandidates, generate_candidates
 from .model import LemmaModel
 from .words import LabeledWords, detect_dotless_i, encode_words
 
@@ -111,7 +111,7 @@ def _append_partial_labels(words: LabeledWords, rng: np.random.Generator) -> Lab
 
 
 def _mark_gold_candidates(
-    candidates: Candidates, gold_hashes: NDArray[np.uint64]
+    candidates: LemmaCandidates, gold_hashes: NDArray[np.uint64]
 ) -> RankingDataset:
     """The dataset with its gold candidates, which are -1 where no candidate is right."""
     dataset, offsets = candidates.dataset, candidates.dataset.candidate_offsets

@@ -4,19 +4,19 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...errors import UserError
-from ..data.code_points import fold_case
-from ..lexical.normalization import normalize_word, normalize_words
+from ..text.code_points import fold_case
+from ..text.normalization import normalize_word, normalize_words
 from .words import POS, TAG, LabeledWords
 
 # From a normalized word to its lemma for each pos or tag. The key "" stands for any label.
-type UserLexicon = dict[str, dict[str, str]]
+type LemmaOverrides = dict[str, dict[str, str]]
 
 
-def parse_user_lexicon(entries: Any) -> UserLexicon:
+def parse_user_lexicon(entries: Any) -> LemmaOverrides:
     """Validate a mapping from each word to a lemma, or to a mapping from tags to lemmas."""
     if not isinstance(entries, Mapping):
         raise UserError('A lexicon maps words to lemmas, such as {"mice": "mouse"}.')
-    lexicon: UserLexicon = {}
+    lexicon: LemmaOverrides = {}
     for word, value in entries.items():
         lemmas = value if isinstance(value, Mapping) else {"": value}
         is_valid = lemmas and all(isinstance(tag, str) for tag in lemmas)
@@ -31,7 +31,7 @@ def parse_user_lexicon(entries: Any) -> UserLexicon:
     return lexicon
 
 
-def merge_user_lexicons(previous: UserLexicon, later: UserLexicon) -> UserLexicon:
+def merge_user_lexicons(previous: LemmaOverrides, later: LemmaOverrides) -> LemmaOverrides:
     """Both lexicons. A later lemma replaces those for its tag, or all if it has no tag."""
     return previous | {
         word: lemmas if "" in lemmas else previous.get(word, {}) | lemmas
@@ -39,7 +39,7 @@ def merge_user_lexicons(previous: UserLexicon, later: UserLexicon) -> UserLexico
     }
 
 
-def apply_user_lexicon(lexicon: UserLexicon, words: LabeledWords, lemmas: list[str]) -> None:
+def apply_user_lexicon(lexicon: LemmaOverrides, words: LabeledWords, lemmas: list[str]) -> None:
     """Replace the model's `lemmas` for the words that `lexicon` lists."""
     forms = normalize_words(words.forms)
     for index, (form, folded) in enumerate(zip(forms, fold_case(forms), strict=True)):

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..data.code_points import CodePoints, encode_code_points, fold_case, hash_strings
-from ..lexical.normalization import normalize_words
+from ..text.code_points import CodePoints, encode_code_points, fold_case, hash_strings
+from ..text.normalization import normalize_words
 
 # A word's pos, tag and morph. The empty string is a missing value.
-type Label = tuple[str, ...]
+type TagValues = tuple[str, ...]
 
 # The columns of a label's hashes. Zero is a missing value.
 POS, TAG, MORPH, FIRST_MORPH_FEATURE = range(4)
@@ -26,7 +26,7 @@ class LabeledWords(NamedTuple):
 
     forms: Sequence[str]
     label_ids: NDArray[np.int64]
-    labels: Sequence[Label]
+    labels: Sequence[TagValues]
 
 
 class WordArrays(NamedTuple):
@@ -71,7 +71,7 @@ def encode_words(words: LabeledWords, has_dotless_i: bool) -> EncodedWords:
 
 
 @lru_cache(maxsize=8192)
-def _hash_label(label: Label) -> bytes:
+def _hash_label(label: TagValues) -> bytes:
     values = [*label, *label[MORPH].split("|")][:LABEL_WIDTH]
     hashes = np.zeros(LABEL_WIDTH, np.uint64)
     hashes[: len(values)] = [

@@ -9,10 +9,9 @@ from numpy.typing import NDArray
 
 from ...kernels.hash_table import (
     HashTable,
-    assign_key_ids,
     combine_hashes,
-    create_hash_table,
     find_key,
+    index_keys,
 )
 from ...kernels.jit import compile_kernel, i64, u64
 from ...serialization import (
@@ -24,10 +23,10 @@ from ...serialization import (
     read_string_list,
     validate_field,
 )
+from ..text.normalization import normalize_words
 from . import columns
 from .characters import Characters, encode_characters, extend_hash
 from .columns import LexicalAttributes
-from .normalization import normalize_words
 
 _MIN_PREFIX_LENGTH, _MAX_REMAINDER_LENGTH = 3, 4
 # An attribute is _ENTRY_MARK or _TAG_MARK, plus the id of a tag set or tag, plus the kind of match.
@@ -103,8 +102,7 @@ class Dictionary:
 
     @cached_property
     def _arrays(self) -> _Arrays:
-        hash_table = create_hash_table(len(self.keys))
-        assign_key_ids(hash_table, self.keys, 0, np.empty(len(self.keys), np.int64))
+        hash_table, _ = index_keys(self.keys)
         tag_to_id = {tag: index for index, tag in enumerate(self.tag_names)}
         tag_ids = np.full((len(self.tag_sets), columns.DICTIONARY_TAG_COUNT), -1)
         for row, tags in zip(tag_ids, self.tag_sets, strict=True):

@@ -14,9 +14,9 @@ from ...serialization import (
     read_string_list,
     validate_field,
 )
+from ..text.normalization import normalize_words
 from . import columns
 from .columns import LexicalAttributes
-from .normalization import normalize_words
 
 # One case of a word dominates another if its frequency rank is this many times higher.
 _DOMINANT_RANK_RATIO = 4

@@ -35,12 +35,7 @@ from ..lexical.candidates import NO_CONSTRAINTS, LabelConstraints, select_candid
 from ..lexical.columns import LexicalAttributes
 from ..tagging.model import EncodedSequence, EncodedWordTypes, TaggerModel, WordTypes
 from .feature_names import iter_named_features
-from .features import (
-    MAX_CUSTOM_FEATURES,
-    MAX_FACTORS,
-    WEIGHT_COUNT,
-    compute_transition_features,
-)
+from .features import MAX_CUSTOM_FEATURES, MAX_FACTORS, WEIGHT_COUNT, compute_transition_features
 from .scoring import score_lattice, score_word_types
 lazy from .corrections import fit_corrections
 lazy from .training import fit_perceptron

@@ -15,13 +15,7 @@ from ...kernels.simd import (
     store_accumulator,
 )
 from ..data.sequences import TypeIds
-from ..decoding.lattice import (
-    Candidates,
-    Lattice,
-    allocate_lattice,
-    copy_candidates,
-    trim_lattice,
-)
+from ..decoding.lattice import Candidates, Lattice, allocate_lattice, copy_candidates, trim_lattice
 from ..learning.updates import MAX_WEIGHT
 from ..learning.weights import (
     FeatureIndices,

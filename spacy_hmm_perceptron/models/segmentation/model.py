@@ -23,15 +23,15 @@ from ..learning.weights import (
     decode_weight_vector,
     encode_weight_vector,
 )
-from .characters import CATEGORY_COUNT, CHARACTERS, CharacterTable
-from .graphemes import split_graphemes
-from .lexicon import build_lookup_table
-from .multiword_ranking import RULE_COUNT_BITS, RuleIndex
-from .multiword_rules import MAX_WORD_COUNT, NO_RULE, Rule
+from .multiword.ranking import RULE_COUNT_BITS, RuleIndex
+from .multiword.rules import MAX_WORD_COUNT, NO_RULE, Rule
+from .unicode.characters import CATEGORY_COUNT, CHARACTERS, CharacterTable
+from .unicode.graphemes import split_graphemes
+from .vocabulary.lookup import build_lookup_table
 from .weight_layout import MAX_RULE_COUNT, WEIGHT_COUNT, create_unit_weights
 
 JOINABLE_SHAPE = CATEGORY_COUNT, CATEGORY_COUNT
-PLAUSIBLE_SHAPE = 2, CATEGORY_COUNT, CATEGORY_COUNT
+CANDIDATE_SHAPE = 2, CATEGORY_COUNT, CATEGORY_COUNT
 _MAX_UNSPACED_SCRIPTS = 256
 
 
@@ -41,7 +41,7 @@ class ModelArrays(NamedTuple):
     characters: CharacterTable
     unspaced_scripts: NDArray[np.uint32]
     joinable_categories: NDArray[np.bool_]
-    plausible_starts: NDArray[np.bool_]
+    candidate_starts: NDArray[np.bool_]
     lexicon: HashTable
     rule_index: RuleIndex
     weights: WeightVector
@@ -54,7 +54,7 @@ class SegmentationModel:
 
     unspaced_scripts: NDArray[np.uint32]  # In these, each letter is a unit.
     joinable_categories: NDArray[np.bool_]  # The pairs that a space inside a token may separate.
-    plausible_starts: NDArray[np.bool_]  # As `find_next_position` takes it.
+    candidate_starts: NDArray[np.bool_]  # As `find_next_position` takes it.
     word_keys: NDArray[np.uint64]  # The lexicon.
     word_entries: NDArray[np.int64]
     rules: list[Rule]
@@ -69,7 +69,7 @@ class SegmentationModel:
             CHARACTERS,
             self.unspaced_scripts,
             self.joinable_categories,
-            self.plausible_starts,
+            self.candidate_starts,
             build_lookup_table(self.word_keys, self.word_entries),
             self._build_rule_index(),
             self.weights,
@@ -92,7 +92,7 @@ class SegmentationModel:
         return {
             "unspaced_scripts": encode_array(self.unspaced_scripts, "<u4"),
             "joinable_categories": encode_array(self.joinable_categories, "u1"),
-            "plausible_starts": encode_array(self.plausible_starts, "u1"),
+            "plausible_starts": encode_array(self.candidate_starts, "u1"),
             "word_keys": encode_array(self.word_keys, "<u8"),
             "word_entries": encode_array(self.word_entries, "<u4"),
             "rules": [rule._asdict() for rule in self.rules[1:]],
@@ -109,7 +109,7 @@ class SegmentationModel:
         model = cls(
             decode_array(state, "unspaced_scripts", "<u4").astype(np.uint32),
             _decode_mask(state, "joinable_categories", JOINABLE_SHAPE),
-            _decode_mask(state, "plausible_starts", PLAUSIBLE_SHAPE),
+            _decode_mask(state, "plausible_starts", CANDIDATE_SHAPE),
             decode_array(state, "word_keys", "<u8").astype(np.uint64),
             decode_array(state, "word_entries", "<u4").astype(np.int64),
             rules,

@@ -13,20 +13,16 @@ from ..decoding.lattice import Lattice, allocate_lattice
 from ..decoding.viterbi import NODE, Nodes, run_viterbi
 from ..learning.ranking import sum_weights
 from ..learning.weights import FeatureIndices
-from .characters import EDGE
-from .chunks import MAX_CHUNK_BYTES, Chunk, read_chunk, read_separator
-from .graphemes import GRAPHEME, Graphemes, read_graphemes
-from .lexicon import ALL_FOLDS
 from .model import ModelArrays
-from .multiword_ranking import MAX_CANDIDATE_RULES, is_multiword_token, rank_rules
+from .multiword.ranking import MAX_CANDIDATE_RULES, is_multiword_token, rank_rules
 from .sentence_boundaries import find_sentence_starts
-from .token_boundaries import (
+from .tokens.boundaries import (
     MAX_UNIT_FEATURES,
     append_boundary,
     append_unit_candidates,
     write_unit_features,
 )
-from .tokens import (
+from .tokens.records import (
     NO_SEPARATOR,
     PARAGRAPH_SEPARATOR,
     SPACE_SEPARATOR,
@@ -34,7 +30,11 @@ from .tokens import (
     TokenTypes,
     encode_token_type,
 )
-from .units import PADDING, UNIT, Units, encode_units, find_units, match_words
+from .tokens.units import PADDING, UNIT, Units, encode_units, find_units, match_words
+from .unicode.characters import EDGE
+from .unicode.graphemes import GRAPHEME, Graphemes, read_graphemes
+from .unicode.spans import MAX_CHUNK_BYTES, TextSpan, read_chunk, read_separator
+from .vocabulary.lookup import ALL_FOLDS
 from .weight_layout import BOUNDARY, SINGLE
 
 MAX_CHUNK_TOKENS = MAX_CHUNK_BYTES + 4  # The last character may end past the window.
@@ -57,7 +57,7 @@ PROGRESS = np.dtype(
 _COUNT_BITS = 8
 
 
-class Batch(NamedTuple):
+class ScanBuffers(NamedTuple):
     """Buffers for the input and output of a scan."""
 
     data: NDArray[np.uint8]  # UTF-8, whose code points are loaded.
@@ -129,7 +129,7 @@ def _tokenize_chunk(
     types: TokenTypes,
     data: NDArray[np.uint8],
     start: int,
-    chunk: Chunk,
+    chunk: TextSpan,
 ) -> int:
     """Write a chunk's tokens after the cached ones, and return their number."""
     graphemes, units, folds = workspace.graphemes, workspace.units, i64(ALL_FOLDS)
@@ -189,13 +189,13 @@ def _cache_chunk(workspace: Workspace, key: int, token_count: int) -> None:
 
 @compile_view
 def _classify_tokens(
-    model: ModelArrays, features: FeatureIndices, types: TokenTypes, batch: Batch, count: int
+    model: ModelArrays, features: FeatureIndices, types: TokenTypes, batch: ScanBuffers, count: int
 ) -> int:
     """Mark sentence starts and multiword tokens. Returns the number of `new_multiwords`."""
     tokens = batch.tokens
     end = tokens[count]
     end.type_id, end.separator, end.role = 0, PARAGRAPH_SEPARATOR, EDGE
-    find_sentence_starts(tokens, types, count, model.plausible_starts, model.weights, features)
+    find_sentence_starts(tokens, types, count, model.candidate_starts, model.weights, features)
     new_count = 0
     for index in range(count):
         is_multiword = is_multiword_token(tokens, types, index, model.weights, features)
@@ -236,7 +236,11 @@ def _append_tokens(
 
 @compile_view
 def _find_tokens(
-    model: ModelArrays, workspace: Workspace, strings: StringArrays, types: TokenTypes, batch: Batch
+    model: ModelArrays,
+    workspace: Workspace,
+    strings: StringArrays,
+    types: TokenTypes,
+    batch: ScanBuffers,
 ) -> int:
     """Returns the number of tokens, or -1 if `strings` is full."""
     (data, text_offsets, tokens, _), progress = batch, workspace.progress[0]
@@ -276,7 +280,11 @@ def _find_tokens(
 
 @compile_kernel
 def scan_batches(
-    model: ModelArrays, workspace: Workspace, strings: StringArrays, types: TokenTypes, batch: Batch
+    model: ModelArrays,
+    workspace: Workspace,
+    strings: StringArrays,
+    types: TokenTypes,
+    batch: ScanBuffers,
 ) -> Iterator[tuple[int, int]]:
     """At each step, tokenize the texts that `batch` then holds.
 

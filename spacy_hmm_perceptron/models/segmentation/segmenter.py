@@ -5,12 +5,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ...kernels.arrays import grow_array
 from ...kernels.jit import compile_kernel
 from ...kernels.string_table import StringTable
-from .characters import load_characters
 from .model import SegmentationModel
-from .scanner import MAX_CHUNK_TOKENS, Batch, allocate_workspace, scan_batches
-from .tokens import TOKEN, TOKEN_TYPE, Tokens, TokenTypes
+from .scanner import MAX_CHUNK_TOKENS, ScanBuffers, allocate_workspace, scan_batches
+from .tokens.records import TOKEN, TOKEN_TYPE, Tokens, TokenTypes
+from .unicode.characters import load_characters
 
 # A word of a multiword token type.
 WORD = np.dtype(
@@ -43,9 +44,9 @@ class Segmenter:
         self.words: Words = np.zeros(0, WORD)
         self._word_count = 0
         self._workspace = allocate_workspace()
-        self._bind_arrays(_allocate_batch(0, 1))
+        self._bind_arrays(_allocate_scan_buffers(0, 1))
 
-    def _bind_arrays(self, batch: Batch) -> None:
+    def _bind_arrays(self, batch: ScanBuffers) -> None:
         """Replace `scan`, after any array may have been replaced, and keep its arrays alive."""
         strings = self.strings.reserve(2 * MAX_CHUNK_TOKENS, 2 * MAX_CHUNK_TOKENS)
         self.types = grow_array(self.types, len(strings.hashes))
@@ -62,7 +63,7 @@ class Segmenter:
         encoded = text.encode()
         byte_count = len(encoded)
         if byte_count > len(self._data):
-            self._bind_arrays(_allocate_batch(2 * byte_count, 1))
+            self._bind_arrays(_allocate_scan_buffers(2 * byte_count, 1))
         self._data[:byte_count], self._text_offsets[1] = encoded, byte_count
         if byte_count > len(text):
             load_characters(self.batch.data[:byte_count])
@@ -102,12 +103,12 @@ class Segmenter:
         """The syntactic words of each `data[text_offsets[i] : text_offsets[i + 1]]`."""
         if (np.diff(np.array(text_offsets, np.int64), prepend=0, append=len(data)) < 0).any():
             raise ValueError(f"text_offsets must ascend within [0, {len(data)}]")
-        batch = _allocate_batch(len(data), max(len(text_offsets) - 1, 0))
+        batch = _allocate_scan_buffers(len(data), max(len(text_offsets) - 1, 0))
         batch.data[:], batch.text_offsets[: len(text_offsets)] = data, text_offsets
         load_characters(batch.data)
         self._bind_arrays(batch)
         tokens = batch.tokens[: self._scan_batch()]
-        self._bind_arrays(_allocate_batch(0, 1))
+        self._bind_arrays(_allocate_scan_buffers(0, 1))
         count = _count_words(tokens, self.types)
         dtypes: tuple[Any, ...] = np.uint64, np.uint64, np.int64, np.int64, np.uint8
         segmentation = Segmentation(*(np.empty(count, dtype) for dtype in dtypes))
@@ -115,19 +116,10 @@ class Segmenter:
         return segmentation
 
 
-def _allocate_batch(byte_count: int, text_count: int) -> Batch:
+def _allocate_scan_buffers(byte_count: int, text_count: int) -> ScanBuffers:
     text_offsets = np.zeros(text_count + 1, np.int64)
     data, tokens = np.empty(byte_count, np.uint8), np.empty(byte_count + 1, TOKEN)
-    return Batch(data, text_offsets, tokens, np.empty(byte_count, np.int64))
-
-
-def grow_array(array: np.ndarray, length: int) -> np.ndarray:
-    """`array` if it has at least `length` items, otherwise a longer copy padded with zeros."""
-    if len(array) >= length:
-        return array
-    grown = np.zeros(max(length, 2 * len(array)), array.dtype)
-    grown.view(np.uint8)[: array.nbytes] = array.view(np.uint8)
-    return grown
+    return ScanBuffers(data, text_offsets, tokens, np.empty(byte_count, np.int64))
 
 
 @compile_kernel

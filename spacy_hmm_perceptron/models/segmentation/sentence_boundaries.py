@@ -1,4 +1,4 @@
-"""Sentence starts: a binary decision at each plausible position, from left to right."""
+"""Sentence starts: a binary decision at each candidate position, from left to right."""
 
 from typing import NamedTuple
 
@@ -9,7 +9,8 @@ from ...kernels.hash_table import combine_hashes as combine
 from ...kernels.jit import compile_inline, i64, u64
 from ..learning.ranking import sum_weights
 from ..learning.weights import FeatureIndices, WeightVector
-from .characters import (
+from .tokens.records import NO_SEPARATOR, PARAGRAPH_SEPARATOR, Tokens, TokenTypes
+from .unicode.characters import (
     APOSTROPHE,
     CASELESS,
     CLOSING,
@@ -25,8 +26,12 @@ from .characters import (
     TERMINAL,
     UPPERCASE,
 )
-from .tokens import NO_SEPARATOR, PARAGRAPH_SEPARATOR, Tokens, TokenTypes
-from .weight_layout import CONTINUE_PRIOR, SENTENCE_REGION, START_PRIOR, write_features
+from .weight_layout import (
+    CONTINUE_RULE_FEATURE,
+    SENTENCE_REGION,
+    START_RULE_FEATURE,
+    write_features,
+)
 
 MAX_SENTENCE_FEATURES = 48
 _MAX_SKIPPED_TOKENS = 3
@@ -120,12 +125,16 @@ def _is_excluded(tokens: Tokens, types: TokenTypes, context: Context) -> bool:
 
 @compile_inline
 def find_next_position(
-    tokens: Tokens, types: TokenTypes, count: int, plausible: NDArray[np.bool_], context: Context
+    tokens: Tokens,
+    types: TokenTypes,
+    count: int,
+    candidate_starts: NDArray[np.bool_],
+    context: Context,
 ) -> Context:
     """The next position after `context` that needs a decision, or one with index `count`.
 
-    plausible: (2, CATEGORY_COUNT, CATEGORY_COUNT), by whether there is a space and by the roles on
-        each side. A position after final punctuation is always plausible.
+    candidate_starts: (2, CATEGORY_COUNT, CATEGORY_COUNT), by whether there is a space and by the
+        roles on each side. A position after final punctuation is always a candidate.
     """
     index, sentence_start, anchor, depth = context
     while index < count:
@@ -139,32 +148,34 @@ def find_next_position(
             anchor = index
         index += 1
         token = tokens[index]
-        is_plausible = plausible[i64(token.separator != NO_SEPARATOR), previous.role, token.role]
-        is_plausible |= _is_final(types[tokens[anchor].type_id].last_category)
-        is_plausible &= token.separator != PARAGRAPH_SEPARATOR
+        is_candidate = candidate_starts[
+            i64(token.separator != NO_SEPARATOR), previous.role, token.role
+        ]
+        is_candidate |= _is_final(types[tokens[anchor].type_id].last_category)
+        is_candidate &= token.separator != PARAGRAPH_SEPARATOR
         context = Context(index, sentence_start, anchor, depth)
-        if is_plausible and not _is_excluded(tokens, types, context):
+        if is_candidate and not _is_excluded(tokens, types, context):
             break
     return context
 
 
 @compile_inline
-def _choose_prior(
+def _choose_rule_feature(
     tokens: Tokens, types: TokenTypes, context: Context, word: int, is_lowercase: bool
 ) -> int:
     """Whether a conventional splitter starts a sentence, whose first word is at `word`."""
     mark, role = types[tokens[context.anchor].type_id], tokens[word].role
     if not _is_final(mark.first_category) or _follows_abbreviation(tokens, types, context.anchor):
-        return CONTINUE_PRIOR
+        return CONTINUE_RULE_FEATURE
     if tokens[context.token_index].role == QUOTE and context.depth > 0:
-        return CONTINUE_PRIOR
+        return CONTINUE_RULE_FEATURE
     # Scripts with their own final marks, such as 。, need no space after them.
     is_separated = (
         tokens[context.token_index].separator != NO_SEPARATOR
         or role == CASELESS
         or not mark.is_ascii
     )
-    return START_PRIOR if is_separated and not is_lowercase else CONTINUE_PRIOR
+    return START_RULE_FEATURE if is_separated and not is_lowercase else CONTINUE_RULE_FEATURE
 
 
 @compile_inline
@@ -230,7 +241,7 @@ def write_sentence_features(
         combine(transition, combine(first.shape, length)),
         combine(transition, first.key),
     )
-    features[start] = _choose_prior(
+    features[start] = _choose_rule_feature(
         tokens, types, context, word_index, word.first_category == LOWERCASE and has_case
     )
     return write_features(keys, i64(0), SENTENCE_REGION, features, start + 1)
@@ -241,18 +252,20 @@ def find_sentence_starts(
     tokens: Tokens,
     types: TokenTypes,
     count: int,
-    plausible: NDArray[np.bool_],
+    candidate_starts: NDArray[np.bool_],
     weights: WeightVector,
     features: FeatureIndices,
 ) -> None:
     """Set `starts_sentence` on more of `tokens`. It must be set where a paragraph starts."""
     assign_roles(tokens, types, count)
     zero = i64(0)
-    context = find_next_position(tokens, types, count, plausible, Context(zero, zero, zero, zero))
+    context = find_next_position(
+        tokens, types, count, candidate_starts, Context(zero, zero, zero, zero)
+    )
     while context.token_index < count:
         stop = write_sentence_features(tokens, types, context, features, zero)
         score = sum_weights(weights, features, zero, stop, i64(1))
         tokens[context.token_index].starts_sentence = score > sum_weights(
             weights, features, zero, stop, zero
         )
-        context = find_next_position(tokens, types, count, plausible, context)
+        context = find_next_position(tokens, types, count, candidate_starts, context)

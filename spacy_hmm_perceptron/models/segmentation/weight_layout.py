@@ -1,7 +1,7 @@
 """Where the three classifiers keep their weights in one vector, and the weights they start from.
 
 Each classifier has a region of hashed features. Before those come the transitions, and the
-*priors*: features that state a conventional rule and start with a weight. They decide in an
+*rule features*, which state a conventional rule and start with a weight. They decide in an
 untrained model, and where the training data has no similar case.
 """
 
@@ -23,7 +23,13 @@ from ..learning.weights import (
 BEGIN, SINGLE, MIDDLE, END, BOUNDARY = range(5)
 MAX_RULE_COUNT = 1 << 16
 
-SPLIT_PRIOR, JOIN_PRIOR, ABBREVIATION_PRIOR, START_PRIOR, CONTINUE_PRIOR = range(0, 40, 8)
+(
+    SPLIT_RULE_FEATURE,
+    JOIN_RULE_FEATURE,
+    ABBREVIATION_RULE_FEATURE,
+    START_RULE_FEATURE,
+    CONTINUE_RULE_FEATURE,
+) = range(0, 40, 8)
 _TRANSITION_FEATURES = np.arange(40, 80, 8)
 
 # Each is the first index, and the mask that a hash passes through. A unit's row has four weights.
@@ -32,19 +38,19 @@ SENTENCE_REGION = UNIT_REGION[0] + (1 << 22), (1 << 19) - 2
 MULTIWORD_REGION = SENTENCE_REGION[0] + (1 << 19), (1 << 19) - 1
 WEIGHT_COUNT = sum(MULTIWORD_REGION) + MAX_RULE_COUNT + VECTOR_LENGTH
 
-_UNIT_PRIOR_WEIGHT = 25 * UPDATE_SIZE
-_ABBREVIATION_PRIOR_WEIGHT = 150 * UPDATE_SIZE
-_SENTENCE_PRIOR_WEIGHT = 20 * UPDATE_SIZE
+_UNIT_RULE_WEIGHT = 25 * UPDATE_SIZE
+_ABBREVIATION_RULE_WEIGHT = 150 * UPDATE_SIZE
+_SENTENCE_RULE_WEIGHT = 20 * UPDATE_SIZE
 
 
 def create_initial_vector(*, joins_abbreviations: bool = True) -> WeightVector:
     """The weights of an untrained model, in which an abbreviation may keep its period."""
     vector = allocate_weight_vector(WEIGHT_COUNT)
-    vector[[SPLIT_PRIOR + BEGIN, SPLIT_PRIOR + SINGLE]] = _UNIT_PRIOR_WEIGHT
-    vector[[JOIN_PRIOR + MIDDLE, JOIN_PRIOR + END]] = _UNIT_PRIOR_WEIGHT
+    vector[[SPLIT_RULE_FEATURE + BEGIN, SPLIT_RULE_FEATURE + SINGLE]] = _UNIT_RULE_WEIGHT
+    vector[[JOIN_RULE_FEATURE + MIDDLE, JOIN_RULE_FEATURE + END]] = _UNIT_RULE_WEIGHT
     labels = [MIDDLE, END] if joins_abbreviations else [BEGIN, SINGLE]
-    vector[np.add(ABBREVIATION_PRIOR, labels)] = _ABBREVIATION_PRIOR_WEIGHT
-    vector[[START_PRIOR + 1, CONTINUE_PRIOR]] = _SENTENCE_PRIOR_WEIGHT
+    vector[np.add(ABBREVIATION_RULE_FEATURE, labels)] = _ABBREVIATION_RULE_WEIGHT
+    vector[[START_RULE_FEATURE + 1, CONTINUE_RULE_FEATURE]] = _SENTENCE_RULE_WEIGHT
     return vector
 
 

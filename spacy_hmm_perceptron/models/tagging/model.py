@@ -22,9 +22,9 @@ from ..lexical.characters import encode_characters
 from ..lexical.columns import LexicalAttributes
 from ..lexical.dictionary import Dictionary
 from ..lexical.lexicon import Lexicon
-from ..lexical.normalization import normalize_words
 from ..lexical.orthography import extract_orthographic_attributes
 from ..lexical.word_classes import WordClasses
+from ..text.normalization import normalize_words
 
 _CASE_INDEPENDENT_FLAGS = (
     sequences.IS_SPACE | sequences.IS_SENTENCE_FINAL | sequences.STARTS_WITH_LETTER

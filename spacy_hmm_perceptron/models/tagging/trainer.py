@@ -10,6 +10,7 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
+from ...kernels.arrays import factorize_values
 from ...kernels.hash_table import factorize_keys, hash_rows
 from ..data.labels import Label, LabelSet
 from ..data.sequences import NO_LABEL, EncodedCorpus, build_sequence
@@ -176,11 +177,8 @@ def _factorize_words(
     """The distinct normalized words after the boundary, and each token's index into them."""
     key_ids, first_indices = factorize_keys(tokens[:, ORTH_COLUMN])
     spellings = list(map(strings.__getitem__, tokens[first_indices, ORTH_COLUMN].tolist()))
-    word_to_id = {"": 0}
-    ids = [
-        word_to_id.setdefault(word, len(word_to_id)) for word in model.normalize_words(spellings)
-    ]
-    return list(word_to_id), np.array(ids, np.int64)[key_ids]
+    words, ids = factorize_values(["", *model.normalize_words(spellings)])
+    return words, ids[1:][key_ids]
 
 
 def _factorize_values(

@@ -10,6 +10,7 @@ from spacy.tokens import Doc, Span, Token
 from spacy.vocab import Vocab
 
 from ...attributes import EMPTY_MORPH
+from ...corpus.spacy_docs.arrays import intern_attr_values
 from ...kernels.string_table import StringTable
 from ...models.data.token_array import FIRST_ATTR_COLUMN, ORTH_COLUMN, TokenArray
 from ...models.tagging.model import TaggerModel
@@ -18,9 +19,9 @@ from ...models.tagging.probabilities import predict_with_confidence
 from ..component import WordColumns
 from ..doc_arrays import (
     WordArray,
+    read_doc_words,
     read_extension,
     read_span_words,
-    read_words,
     stack_columns,
     write_extension,
     write_words,
@@ -82,22 +83,15 @@ class Annotator:
         """What to write for each label. A sourced component meets vocabularies not its own."""
         if (cached := self._vocab_keys) and cached[0] is vocab:
             return cached[1]
-
-        def intern_value(attr: str, value: str) -> int:
-            key = vocab.strings.add(value)
-            return vocab.morphology.add(value) if attr == "morph" and value else key
-
-        rows = [
-            list(map(intern_value, self.attrs, label, strict=True)) for label in self._label_values
-        ]
-        keys = np.array(rows, np.uint64)
+        columns = zip(self.attrs, zip(*self._label_values, strict=True), strict=True)
+        keys = np.column_stack([intern_attr_values(vocab, *column) for column in columns])
         if not vocab.in_memory_zone:  # type: ignore[attr-defined]  # A zone's strings end with it.
             self._vocab_keys = vocab, keys
         return keys
 
     def read_docs(self, docs: Sequence[Doc], overwrite: bool) -> WordArray:
         """The words of Docs that share a vocabulary, with their values unless to `overwrite`."""
-        return read_words(docs, () if overwrite else self.attrs)
+        return read_doc_words(docs, () if overwrite else self.attrs)
 
     def annotate_docs(self, docs: Sequence[Doc], overwrite: bool, confidence: bool) -> None:
         """Tag Docs that share a vocabulary."""
@@ -170,7 +164,7 @@ class Annotator:
         while True:
             window = doc[max(span.start - margin, 0) : span.end + margin]
             words = (
-                read_words([doc], attrs)
+                read_doc_words([doc], attrs)
                 if len(window) == len(doc)
                 else read_span_words(window, attrs)
             )

@@ -13,8 +13,9 @@ from spacy.tokens import Doc, Span, Token
 from spacy.training import Example, validate_examples
 from spacy.vocab import Vocab
 
-from ...corpus.user_lexicon import read_user_lexicon
-from ...corpus.word_classes import read_word_classes
+from ...corpus.resources.dictionary import read_user_lexicon
+from ...corpus.resources.word_classes import read_word_classes
+from ...corpus.spacy_docs.arrays import intern_attr_values
 from ...errors import UserError
 from ...kernels.string_table import StringTable
 from ...models.data.labels import Label
@@ -28,7 +29,7 @@ from ...models.tagging.probabilities import compute_marginals, decode_nbest
 from ...models.tagging.trainer import BufferedTrainer
 from ...serialization import State, read_field, validate_field
 from ..component import TrainableComponent, WordColumns, get_training_seed, read_initial_examples
-from ..doc_arrays import intern_values, stack_columns
+from ..doc_arrays import stack_columns
 from .annotator import Annotator, register_confidence_extension
 from .gold import check_annotated, count_errors, read_gold_arrays
 from .validation import (
@@ -38,7 +39,7 @@ from .validation import (
     validate_labels,
     validate_lexicon_tags,
 )
-lazy from ...corpus.dictionary import read_dictionary
+lazy from ...corpus.resources.dictionary import read_dictionary
 
 
 class SequenceTagger(TrainableComponent):
@@ -176,7 +177,7 @@ class SequenceTagger(TrainableComponent):
             if column != SENT_START_COLUMN:
                 ids, indices = np.unique(tokens[:, column], return_inverse=True)
                 values = list(map(strings.__getitem__, ids.tolist()))
-                tokens[:, column] = intern_values(self.vocab, attr, values)[indices]
+                tokens[:, column] = intern_attr_values(self.vocab, attr, values)[indices]
         return self._trainer.fingerprints.find_sentences(compute_fingerprints(tokens))
 
     def add_lexicon(self, entries: Mapping[str, Iterable[str]]) -> None:

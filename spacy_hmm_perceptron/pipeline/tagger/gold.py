@@ -17,7 +17,7 @@ from ...models.data.token_array import (
     TokenArray,
 )
 from ...models.tagging.predictor import Predictor
-from ..doc_arrays import concatenate_token_arrays, get_attribute_ids, read_words
+from ..doc_arrays import concatenate_token_arrays, get_attribute_ids, read_doc_words
 
 _POS_IDS = np.array(list(UNIVERSAL_TAGS.values()), np.uint64)
 _CONLLU_COLUMNS = frozendict(pos="UPOS", tag="XPOS", morph="FEATS")
@@ -36,7 +36,7 @@ def read_gold_arrays(
     for vocab, group in groupby(examples, lambda example: example.reference.vocab):
         arrays = []
         for example in group:
-            arrays.append(read_words([example.reference], attrs).tokens)
+            arrays.append(read_doc_words([example.reference], attrs).tokens)
             if with_predicted_tokens and example.predicted is not example.reference:
                 arrays.append(_read_predicted_tokens(example, attrs))
         tokens = concatenate_token_arrays(arrays)

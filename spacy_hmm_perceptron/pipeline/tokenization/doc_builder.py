@@ -9,13 +9,14 @@ from spacy.attrs import SENT_START
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from ...corpus.multiword_extension import Expansion, Word, set_expansion, set_range_length
+from ...corpus.spacy_docs.multiword_records import Expansion, Word, set_expansion, set_range_length
+from ...kernels.arrays import grow_array
 from ...kernels.jit import compile_inline, compile_kernel, i64, u64
 from ...kernels.string_table import StringTable
 from ...models.segmentation.model import SegmentationModel
-from ...models.segmentation.scanner import Batch
-from ...models.segmentation.segmenter import Segmenter, Words, grow_array
-from ...models.segmentation.tokens import TokenTypes
+from ...models.segmentation.scanner import ScanBuffers
+from ...models.segmentation.segmenter import Segmenter, Words
+from ...models.segmentation.tokens.records import TokenTypes
 
 _SENT_START, _NOT_SENT_START = u64(1), u64(2**64 - 1)
 _SPACE = ord(" ")
@@ -32,7 +33,7 @@ class _MultiwordType(NamedTuple):
 
 
 class _Buffers(NamedTuple):
-    """The arrays of `_lay_out_docs`, apart from the segmenter's."""
+    """The arrays of `_fill_buffers_repeatedly`, apart from the segmenter's."""
 
     token_count: NDArray[np.int64]  # (1,): the input, which is the length of the batch's tokens.
     orths_by_id: NDArray[np.uint64]  # spaCy's id for each string id, or 0 if it may lack one.
@@ -66,7 +67,9 @@ class DocBuilder:
             # A memoryview is quicker than an array to slice, and to set one item of.
             self._token_count, self._orths = buffers.token_count.data, buffers.orths.data
             self._spaces = buffers.spaces.data
-        self._layout = _lay_out_docs(segmenter.batch, segmenter.types, segmenter.words, buffers)
+        self._layout = _fill_buffers_repeatedly(
+            segmenter.batch, segmenter.types, segmenter.words, buffers
+        )
         self._bound_scan = segmenter.scan
         self.is_full = (
             len(segmenter.strings) > _MAX_TYPE_COUNT
@@ -159,8 +162,8 @@ def _append_separator(
 
 
 @compile_inline
-def _lay_out_doc(
-    batch: Batch, types: TokenTypes, words: Words, buffers: _Buffers
+def _fill_doc_buffers(
+    batch: ScanBuffers, types: TokenTypes, words: Words, buffers: _Buffers
 ) -> tuple[int, int, int]:
     position = multiword_count = counted_bytes = character_offset = i64(0)
     counts = position, position
@@ -191,12 +194,12 @@ def _lay_out_doc(
 
 
 @compile_kernel
-def _lay_out_docs(
-    batch: Batch, types: TokenTypes, words: Words, buffers: _Buffers
+def _fill_buffers_repeatedly(
+    batch: ScanBuffers, types: TokenTypes, words: Words, buffers: _Buffers
 ) -> Iterator[tuple[int, int, int]]:
     """At each step, fill `buffers` from the one text of `batch`. See `scan_batches`.
 
     YIELDS: The numbers of tokens, `new_strings` and `multiwords`.
     """
     while True:
-        yield _lay_out_doc(batch, types, words, buffers)
+        yield _fill_doc_buffers(batch, types, words, buffers)

@@ -8,12 +8,12 @@ import numpy as np
 from spacy.parts_of_speech import NAMES as POS_NAMES
 from spacy.tokens import Doc
 
-from ...corpus.docs import read_array
-from ...corpus.multiword_extension import Word, get_expansions, get_range_lengths
-from ...models.segmentation.multiword_rules import MultiwordExample
-from ...models.segmentation.spacing import infer_spaces
-from ...models.segmentation.tokens import NO_SEPARATOR, PARAGRAPH_SEPARATOR, SPACE_SEPARATOR
-from ...models.segmentation.training_text import MULTIWORD_TAG, GoldTokens
+from ...corpus.data.spacing import infer_spaces
+from ...corpus.spacy_docs.arrays import read_array
+from ...corpus.spacy_docs.multiword_records import Word, get_expansions, get_range_lengths
+from ...models.segmentation.multiword.rules import MultiwordExample
+from ...models.segmentation.tokens.records import NO_SEPARATOR, PARAGRAPH_SEPARATOR, SPACE_SEPARATOR
+from ...models.segmentation.training.gold_text import MULTIWORD_TAG, GoldTokens
 
 
 def read_gold_tokens(docs: Iterable[Doc]) -> GoldTokens:

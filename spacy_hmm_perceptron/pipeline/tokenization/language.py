@@ -1,6 +1,8 @@
 """Each language's tokenizer, including those that need a package that may be missing."""
 
+import re
 from collections.abc import Callable
+from itertools import pairwise
 from pathlib import Path
 from traceback import walk_tb
 from typing import Any
@@ -11,10 +13,14 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ...errors import UserError
+lazy from ...corpus.spacy_docs.examples import has_learned_tokenizer
 
 DEFERRED_TOKENIZER = "spacy_hmm_perceptron.DeferredTokenizer.v1"
 # By default spaCy splits Chinese into characters, which a model of words cannot tag.
 _WORD_SEGMENTERS = {"zh": {"nlp": {"tokenizer": {"segmenter": "jieba"}}}}
+# spaCy's tokenizer takes quadratic time on a run with no whitespace, such as one of `!`.
+_MAX_RUN_LENGTH = 2000
+_LONG_RUN = re.compile(rf"(?<!\S)\S{{{_MAX_RUN_LENGTH + 1},}}")
 
 
 class DeferredTokenizer:
@@ -105,3 +111,17 @@ def load_pipeline(model: str) -> Language:
         if not frame.f_globals["__name__"].startswith("spacy.lang."):
             raise
     return spacy.load(model, config={"nlp.tokenizer": {"@tokenizers": DEFERRED_TOKENIZER}})
+
+
+def tokenize_in_chunks(nlp: Language, text: str) -> Doc:
+    """Tokenize in linear time, by cutting very long runs with no whitespace for spaCy's rules."""
+    has_runs = len(text) > _MAX_RUN_LENGTH and not has_learned_tokenizer(nlp)
+    split_offsets = [
+        *range(run.start() + _MAX_RUN_LENGTH, run.end(), _MAX_RUN_LENGTH)
+        for run in (_LONG_RUN.finditer(text) if has_runs else ())
+    ]
+    if not split_offsets:
+        return nlp.tokenizer(text)
+    bounds = pairwise([0, *split_offsets, len(text)])
+    docs = [nlp.tokenizer(text[start:stop]) for start, stop in bounds]
+    return Doc.from_docs(docs, ensure_whitespace=False)

@@ -10,11 +10,11 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.vocab import Vocab
 
-from ...corpus.multiword_extension import register_words_extension
+from ...corpus.spacy_docs.multiword_records import register_words_extension
 from ...kernels.string_table import StringTable
 from ...models.segmentation.model import SegmentationModel
 from ...models.segmentation.segmenter import Segmentation, Segmenter
-from ...models.segmentation.training import create_untrained_model, fit_segmentation_model
+from ...models.segmentation.training.fitting import create_untrained_model, fit_segmentation_model
 from ...serialization import State
 from ..component import SerializableComponent, get_training_seed, read_initial_examples
 from .doc_builder import DocBuilder

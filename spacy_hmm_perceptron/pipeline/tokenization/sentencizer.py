@@ -6,17 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 from spacy.tokens import Doc
 
-from ...corpus.docs import read_array, write_array
-from ...corpus.extraction import lookup_strings
-from ...corpus.formats.text import SENTENCE_ENDS
-from ...models.segmentation.abbreviations import ABBREVIATIONS
+from ...corpus.data.punctuation import is_sentence_final
+from ...corpus.spacy_docs.arrays import lookup_strings, read_array, write_array
+lazy from ...models.segmentation.vocabulary.entries import ABBREVIATIONS
 
 _FLAGS = ("SPACY", "IS_SPACE", "IS_PUNCT", "IS_LEFT_PUNCT", "IS_RIGHT_PUNCT", "IS_LOWER")
 _ATTRS = ("ORTH", *_FLAGS)
-
-
-def _is_sentence_final(punctuation: str) -> bool:
-    return SENTENCE_ENDS.issuperset(punctuation) and not punctuation.startswith("..")
 
 
 def set_sentence_starts(docs: Sequence[Doc]) -> None:
@@ -37,7 +32,7 @@ def set_sentence_starts(docs: Sequence[Doc]) -> None:
     has_space[bounds[1:] - 1] = True
 
     punctuation = lookup_strings(docs[0].vocab, orths[is_punct]).tolist()
-    flags = {text: (_is_sentence_final(text), not text.isascii()) for text in set(punctuation)}
+    flags = {text: (is_sentence_final(text), not text.isascii()) for text in set(punctuation)}
     is_final, is_non_ascii = np.zeros((2, len(array)), dtype=bool)
     is_final[is_punct], is_non_ascii[is_punct] = (
         np.array([flags[text] for text in punctuation], bool).reshape(-1, 2).T

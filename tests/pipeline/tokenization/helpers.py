@@ -4,12 +4,12 @@ import numpy as np
 import spacy
 from spacy.training import Example
 
-from spacy_hmm_perceptron.corpus.examples import make_reference_docs
+from spacy_hmm_perceptron.corpus.data.sentence import MultiwordToken, Sentence
 from spacy_hmm_perceptron.corpus.formats import read_sentences
-from spacy_hmm_perceptron.corpus.sentence import MultiwordToken, Sentence
+from spacy_hmm_perceptron.corpus.spacy_docs.examples import make_reference_docs
 from spacy_hmm_perceptron.kernels.string_table import StringTable
 
-from ...conftest import ROOT
+from ...helpers import ROOT
 
 SAMPLE_TRAIN = ROOT / "sample" / "en_sample-ud-train.conllu"
 

@@ -14,7 +14,7 @@ from spacy.cli.train import train
 
 from spacy_hmm_perceptron.serialization import CorruptModelError, serialize_state
 
-from ...conftest import ROOT
+from ...helpers import ROOT
 from .helpers import SAMPLE_TRAIN, create_pipeline, get_word_texts, load_pipeline
 
 TEXT = "Il parle du chat. Que dit-il?"

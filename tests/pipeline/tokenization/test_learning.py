@@ -7,7 +7,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from spacy_hmm_perceptron.corpus.formats import read_sentences
-from spacy_hmm_perceptron.corpus.multiword_extension import get_range_lengths
+from spacy_hmm_perceptron.corpus.spacy_docs.multiword_records import get_range_lengths
 from spacy_hmm_perceptron.errors import UserError
 from spacy_hmm_perceptron.evaluation.predictions import predict_from_raw_text
 from spacy_hmm_perceptron.evaluation.segmentation import compute_raw_text_scores

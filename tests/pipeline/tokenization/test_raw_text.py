@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from spacy_hmm_perceptron.kernels.string_table import StringTable
 from spacy_hmm_perceptron.models.segmentation import scanner
-from spacy_hmm_perceptron.models.segmentation.chunks import MAX_CHUNK_BYTES
+from spacy_hmm_perceptron.models.segmentation.unicode.spans import MAX_CHUNK_BYTES
 from spacy_hmm_perceptron.pipeline.tokenization import doc_builder
 
 from .helpers import (

@@ -4,7 +4,7 @@ from functools import partial
 
 from ..base import Format
 from .reader import detect_conllu, read_conllu, read_conllu_chunks
-from .writer import enclose_conllu, render_conllu
+from .writer import join_conllu_batches, render_conllu
 
 FORMATS = (
     Format(
@@ -15,7 +15,9 @@ FORMATS = (
         read_chunks=read_conllu_chunks,
         detect=detect_conllu,
         render=render_conllu,
-        enclose=enclose_conllu,
+        join_batches=join_conllu_batches,
+        copies_conllu=True,
+        has_fixed_columns=True,
     ),
     Format("conllx", (".conllx",), "CoNLL-X", read_sentences=partial(read_conllu, conllx=True)),
 )

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ....attributes import EMPTY_MORPH, UD_TAGS
-from ...batches import MISSING_HEAD, Batch, Document, Multiwords, expand_ranges, intern_values
-from ...rendering import Rows, render_rows, render_sentences
-from ...string_ids import Indices, Slices, get_string_id, map_strings, map_to_integers
-from ...values import is_valid_feats
+from ...data.batch import MISSING_HEAD, Batch, Document, Multiwords, expand_ranges, intern_values
+from ...data.string_ids import Indices, Slices, get_string_id, map_strings, map_to_integers
+from ...data.values import is_valid_feats
+from ...rendering.templates import Rows, render_rows, render_sentences
 from .fields import FIELD_BY_COLUMN, parse_space_after
-from .line_kinds import COMMENT, EMPTY_NODE, RANGE
+from .line_kinds import COMMENT, RANGE
 from .parser import ConlluTable
 lazy from ....kernels.string_table import StringTable
 
@@ -29,14 +29,14 @@ class AnnotationCoverage(NamedTuple):
     has_spacing: bool = False
 
 
-def read_words(table: ConlluTable, strings: StringTable) -> Batch:
+def read_conllu_words(table: ConlluTable, strings: StringTable) -> Batch:
     """The words and sentence starts."""
     sent_start = np.diff(table.compute_run_indices()[table.word_lines], prepend=-1)
     orth = table.get_field("FORM").intern(strings)
     return Batch(strings, {"orth": orth, "sent_start": sent_start}, path=table.cells.path)
 
 
-def read_columns(batch: Batch, table: ConlluTable, has_feats: bool) -> dict[int, str]:
+def read_annotation_columns(batch: Batch, table: ConlluTable, has_feats: bool) -> dict[int, str]:
     """Add the annotation to `batch`. Returns a message for each invalid line, by its index."""
     strings, columns = batch.strings, batch.columns
     for name, field in FIELD_BY_COLUMN.items():
@@ -116,8 +116,6 @@ def read_structure(
     first_word_lines = table.word_lines[batch.sentence_offsets[:-1]]
     run_indices = table.compute_run_indices()
     batch.lines = table.cells.line_numbers[run_indices.searchsorted(run_indices[first_word_lines])]
-    if empty_node_count := int(np.count_nonzero(table.kinds == EMPTY_NODE)):
-        dropped["empty nodes"] += empty_node_count
 
     comment_lines = np.flatnonzero(table.kinds[: first_word_lines.max(initial=0)] == COMMENT)
     comments = table.cells.get_lines().take(comment_lines).split()

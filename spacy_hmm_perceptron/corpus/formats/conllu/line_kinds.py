@@ -6,7 +6,7 @@ invalid line the number that its message needs.
 
 from collections.abc import Sequence
 
-from ...sentence import LONG_SENTENCE_MESSAGE
+from ...data.sentence import LONG_SENTENCE_MESSAGE
 
 BLANK, COMMENT, WORD, RANGE, EMPTY_NODE = range(5)
 INNER_COMMENT, WRONG_FIELD_COUNT, BAD_FIELD, BAD_ID, BAD_RANGE = range(-8, -3)

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...cells import Cells
+from ...data.sentence import MAX_SENTENCE_WORDS
+from ...data.string_ids import Indices, Mask, Slices
 from ...errors import CorpusError
-from ...sentence import MAX_WORDS
-from ...streams import ByteBlock
-from ...string_ids import Indices, Mask, Slices
+from ...files.streams import ByteBlock
+from ..cells import Cells
 from .line_kinds import BLANK, COMMENT, WORD, format_line_error
 lazy from .scanner import classify_lines
 
@@ -87,7 +87,7 @@ def _scan_cells(cells: Cells, fields: tuple[str, ...]) -> ConlluTable:
         len(fields),
         id_field,
         misc_field,
-        MAX_WORDS,
+        MAX_SENTENCE_WORDS,
         kinds,
         details,
     )

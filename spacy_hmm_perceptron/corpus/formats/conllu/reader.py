@@ -5,15 +5,20 @@ from collections.abc import Iterator
 from operator import attrgetter
 from typing import NamedTuple
 
-from ...batches import Batch
-from ...chunks import ChunkContext
-from ...errors import CorpusError
-from ...sentence import Sentence
-from ...statistics import ReadStatistics
-from ...streams import ByteBlock, InputFile, align_blocks_to_sentences, count_lines
-from ...string_ids import renew_string_table
-from .annotations import AnnotationCoverage, read_columns, read_structure, read_words
-from .fields import FIELD_BY_COLUMN, FIELDS, PLUS_HEADER, format_plus_header
+from ...data.batch import Batch
+from ...data.sentence import Sentence
+from ...data.string_ids import replace_table_if_full
+from ...errors import CorpusError, ReadStatistics
+from ...files.streams import ByteBlock, InputFile, align_blocks_to_sentences, count_lines
+from ..base import ReadScope
+from .annotations import (
+    AnnotationCoverage,
+    read_annotation_columns,
+    read_conllu_words,
+    read_structure,
+)
+from .fields import FIELDS, PLUS_HEADER, format_plus_header
+from .line_kinds import EMPTY_NODE
 from .parser import ConlluTable, parse_block
 lazy from ....kernels.string_table import StringTable
 
@@ -24,7 +29,6 @@ _TEXT_COMMENT = re.compile(rb"\n#\s*text\s*=")
 _START_OF_CONLLU = re.compile(
     r"(?:[^\S\n]*\n|#.*\n)*?(?:#\s*global\.columns\s*=|\d[\d.-]*(?:\t[^\t\n]*){5})"
 )
-_FORMATS_WITHOUT_STRUCTURE = ("tagged", "underscore")
 # The coverage of a file is decided from this many bytes at its start, and can only grow later.
 _LOOKAHEAD_BYTES = 1 << 24
 # CoNLL-X has coarse tags and features that are not UD's.
@@ -52,32 +56,33 @@ class ConlluChunk(NamedTuple):
     fields: tuple[str, ...]
     coverage: AnnotationCoverage | None = None
 
-    def parse(self, strings: StringTable, statistics: ReadStatistics) -> tuple[Batch, ConlluTable]:
+    def _parse(self, strings: StringTable, statistics: ReadStatistics) -> tuple[Batch, ConlluTable]:
         """The words and annotation of the valid sentences, and their lines."""
         table, errors = parse_block(self.block, self.fields)
-        batch = read_words(table, strings)
-        while self.coverage and (messages := read_columns(batch, table, self.coverage.has_feats)):
+        batch = read_conllu_words(table, strings)
+        while self.coverage and (
+            messages := read_annotation_columns(batch, table, self.coverage.has_feats)
+        ):
             table, value_errors = table.drop_sentences(messages)
-            batch, errors = read_words(table, strings), errors + value_errors
+            batch, errors = read_conllu_words(table, strings), errors + value_errors
         for error in sorted(errors, key=attrgetter("line")):
             statistics.handle_invalid_sentence(error)
         return batch, table
 
-    def annotate(self, context: ChunkContext) -> Batch:
-        """Run the pipeline on the syntactic words."""
-        annotator, output_format, statistics = context
-        if output_format == "conllu":
-            names = [FIELD_BY_COLUMN[attr] for attr in annotator.attrs]
-            names += ["MISC"] if annotator.confidence else []
-            chunk = self._append_fields([name for name in names if name not in self.fields])
-            batch, table = chunk.parse(annotator.strings, statistics)
+    def read(self, strings: StringTable, statistics: ReadStatistics, scope: ReadScope) -> Batch:
+        """The syntactic words."""
+        chunk = self._append_fields(
+            [name for name in scope.conllu_fields if name not in self.fields]
+        )
+        batch, table = chunk._parse(strings, statistics)
+        if scope.conllu_fields:
             batch.conllu = table
-        else:
-            batch, table = self.parse(annotator.strings, statistics)
-            if output_format not in _FORMATS_WITHOUT_STRUCTURE:
-                has_spacing = self.coverage is None or self.coverage.has_spacing
-                read_structure(batch, table, has_spacing, statistics.dropped)
-        return annotator.annotate_words(batch)
+            return batch
+        statistics.dropped["empty nodes"] += int((table.kinds == EMPTY_NODE).sum())
+        if scope.structure:
+            has_spacing = self.coverage is None or self.coverage.has_spacing
+            read_structure(batch, table, has_spacing, statistics.dropped)
+        return batch
 
     def _append_fields(self, names: list[str]) -> ConlluChunk:
         """Give CoNLL-U Plus the columns that it lacks for the predictions."""
@@ -96,11 +101,9 @@ def detect_conllu(text: str) -> bool:
 
 def read_conllu(file: InputFile, *, conllx: bool = False) -> Iterator[Sentence]:
     """The sentences of a file. `conllx` leaves out its coarse tags and features."""
-    strings, statistics = renew_string_table(), file.options.statistics
+    strings, statistics = replace_table_if_full(), file.options.statistics
     for chunk in _add_coverage(_split_chunks(file, _CONLLX_FIELDS if conllx else FIELDS)):
-        assert chunk.coverage is not None
-        batch, table = chunk.parse(strings := renew_string_table(strings), statistics)
-        read_structure(batch, table, chunk.coverage.has_spacing, statistics.dropped)
+        batch = chunk.read(strings := replace_table_if_full(strings), statistics, ReadScope())
         if conllx:
             statistics.dropped["CoNLL-X coarse tags"] += len(batch)
         yield from batch.to_sentences()

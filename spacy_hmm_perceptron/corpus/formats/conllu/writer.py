@@ -6,19 +6,18 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from ...batches import Batch, Document, expand_ranges
-from ...rendering import (
+from ...data.batch import Batch, Document, expand_ranges
+from ...data.string_ids import Slices, StringIds, get_string_id, map_strings
+from ...data.values import format_value, replace_line_breaks
+from ...rendering.templates import (
     Fragment,
     Numbers,
-    RenderedBatch,
     Rows,
     join_fragments,
     render_rows,
     render_sentences,
 )
-from ...string_ids import Slices, StringIds, get_string_id, map_strings
-from ...values import format_value, replace_line_breaks
-from ..base import WriteOptions
+from ..base import OutputBatch, WriteOptions
 from .fields import FIELD_BY_COLUMN, FIELDS, PLUS_HEADER, format_plus_header, format_space_after
 from .line_kinds import BLANK
 from .parser import ConlluTable
@@ -27,7 +26,7 @@ _CONFIDENCE_PREFIX = "Confidence="
 
 
 def render_conllu(batch: Batch, options: WriteOptions) -> Slices:
-    """Each sentence, without the comments that `enclose_conllu` adds."""
+    """Each sentence, without the comments that `join_conllu_batches` adds."""
     if batch.conllu is not None:
         return _replace_fields(batch, batch.conllu, options)
     # The specification requires NFC. Words that the user has tokenized stay as they are.
@@ -61,7 +60,7 @@ def render_conllu(batch: Batch, options: WriteOptions) -> Slices:
     return render_sentences(batch, "# text = ", Rows(*text), "\n", rows, "\n")
 
 
-def enclose_conllu(batches: Iterable[RenderedBatch]) -> Iterator[bytes]:
+def join_conllu_batches(batches: Iterable[OutputBatch]) -> Iterator[bytes]:
     """Add `# newdoc`, `# newpar` and `# sent_id`, except to sentences copied from CoNLL-U."""
     fields: tuple[str, ...] = FIELDS
     for batch in batches:

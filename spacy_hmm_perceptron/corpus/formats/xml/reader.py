@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from xml.parsers import expat
 
+from ...data.punctuation import SENTENCE_ENDS
 from ...errors import CorpusError
-from ...streams import MAX_BYTES, InputFile
-from ..text import CHUNK_LENGTH, MAX_PARAGRAPH_LENGTH, SENTENCE_ENDS, find_cut
-from ..vertical.writer import format_start_tag
+from ...files.streams import MAX_BYTES, InputFile
+from ..tables.vertical.writer import format_start_tag
+from ..text.paragraphs import CHUNK_LENGTH, MAX_PARAGRAPH_LENGTH, find_cut
 from .segments import Segment, Tag, XmlChunk
 
 MAX_DEPTH = 1000
@@ -183,7 +184,7 @@ class _SegmentBuilder:
         segment = self._segment
         if not segment.parts:
             segment.line = self._parser.CurrentLineNumber
-            segment.is_sentence = self._open_sentence_count > 0
+            segment.is_single_sentence = self._open_sentence_count > 0
         segment.parts.append(text)
         segment.file_starts.append(file_offset)
         segment.length += len(text)

@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...batches import Batch, Markup
-from ...chunks import ChunkContext
-from ...string_ids import Indices, Mask, Slices
+from ...data.batch import Batch, Markup
+from ...data.string_ids import Indices, Mask, Slices
+from ...errors import ReadStatistics
+from ..base import RawTexts, ReadScope
+lazy from ....kernels.string_table import StringTable
 
 
 class Tag(NamedTuple):
@@ -28,7 +30,7 @@ class Segment:
 
     parts: the text, as the parser delivered it.
     file_starts, file_stops: the character offsets of each part in the file.
-    is_sentence: the text is inside an `<s>` element.
+    is_single_sentence: the text is inside an `<s>` element.
     """
 
     parts: list[str] = field(default_factory=list)
@@ -37,7 +39,7 @@ class Segment:
     tags: list[Tag] = field(default_factory=list)
     length: int = 0
     line: int = 0
-    is_sentence: bool = False
+    is_single_sentence: bool = False
 
 
 class XmlChunk(NamedTuple):
@@ -45,24 +47,25 @@ class XmlChunk(NamedTuple):
 
     segments: list[Segment]
 
-    def annotate(self, context: ChunkContext) -> Batch:
-        """Tokenize the segments, and run the pipeline on them."""
+    def read(self, strings: StringTable, statistics: ReadStatistics, scope: ReadScope) -> RawTexts:
+        """The texts of the segments."""
+        texts = ["".join(segment.parts) for segment in self.segments]
+        is_single_sentence = [segment.is_single_sentence for segment in self.segments]
+        restore_source = self._restore_markup if scope.markup else self._restore_positions
+        return RawTexts(texts, is_single_sentence, True, restore_source)
+
+    def _restore_markup(self, batch: Batch, indices: Indices) -> None:
+        batch.markup = _build_markup(batch, self.segments, batch.repeat_for_words(indices))
+
+    def _restore_positions(self, batch: Batch, indices: Indices) -> None:
         segments = self.segments
-        batch, indices = context.annotator.annotate_texts(
-            ["".join(segment.parts) for segment in segments],
-            is_sentence=[segment.is_sentence for segment in segments],
-            offsets=True,
-        )
-        segment_indices = batch.repeat_for_words(indices)
-        if context.output_format == "vertical":
-            batch.markup = _build_markup(batch, segments, segment_indices)
-            return batch
         batch.lines = np.array([segment.line for segment in segments])[indices]
         first_sentences = np.flatnonzero(np.diff(indices, prepend=-1)).tolist()
-        batch.paragraphs = [i for i in first_sentences if not segments[indices[i]].is_sentence]
+        batch.paragraphs = [
+            i for i in first_sentences if not segments[indices[i]].is_single_sentence
+        ]
         assert batch.offsets is not None
-        batch.offsets = _convert_offsets(batch.offsets, segments, segment_indices)
-        return batch
+        batch.offsets = _convert_offsets(batch.offsets, segments, batch.repeat_for_words(indices))
 
 
 def _convert_offsets(
@@ -87,7 +90,7 @@ def _build_markup(batch: Batch, segments: list[Segment], segment_indices: Indice
     for segment, start, stop in zip(segments, word_offsets, word_offsets[1:], strict=False):
         tag_offsets = [tag.offset for tag in segment.tags]
         following_words = batch.offsets[0, start:stop].searchsorted(tag_offsets).tolist()
-        is_segment_start = None if segment.is_sentence else is_start[start : stop + 1]
+        is_segment_start = None if segment.is_single_sentence else is_start[start : stop + 1]
         for word, lines in _arrange_tags(segment.tags, following_words, is_segment_start).items():
             markup_by_word[start + word] += "".join(f"{line}\n" for line in lines)
     encoded = [b""] * (len(batch) + 1)

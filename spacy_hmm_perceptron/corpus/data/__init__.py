@@ -1,0 +1,1 @@
+"""Sentences and batches in memory. Knows neither spaCy nor files."""

@@ -1,0 +1,1 @@
+"""The formats that have a row, or an item, for each word."""

@@ -1,0 +1,1 @@
+"""Dictionaries, word classes and parallel text."""

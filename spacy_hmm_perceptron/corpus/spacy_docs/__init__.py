@@ -1,0 +1,1 @@
+"""All conversion between Docs and corpus data."""

@@ -1,0 +1,1 @@
+"""The syntactic words of multiword tokens."""

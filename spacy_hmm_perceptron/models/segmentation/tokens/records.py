@@ -1,0 +1,82 @@
+"""The records of a token and of a token type."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ....kernels.hash_table import HashTable
+from ....kernels.jit import compile_inline, i64
+from ..unicode.characters import COMMA, EMOJI, PERIOD
+from ..unicode.graphemes import Graphemes, Record, hash_graphemes, hash_shape
+from ..vocabulary.lookup import look_up_word
+
+# What separates a token from the one before. A text starts with PARAGRAPH_SEPARATOR.
+NO_SEPARATOR, SPACE_SEPARATOR, PARAGRAPH_SEPARATOR = range(3)
+
+TOKEN = np.dtype(
+    [
+        ("start", np.int64),  # In bytes.
+        ("stop", np.int64),
+        ("type_id", np.int32),
+        ("separator", np.uint8),
+        ("role", np.uint8),  # A category, with quotes resolved to OPENING or CLOSING.
+        ("starts_sentence", np.uint8),
+        ("is_multiword", np.uint8),
+    ],
+    align=True,
+)
+type Tokens = NDArray[np.void]  # TOKEN
+
+TOKEN_TYPE = np.dtype(
+    [
+        ("key", np.uint64),
+        ("shape", np.uint64),
+        ("suffix", np.uint64),  # The key of the last three graphemes.
+        ("stem", np.uint64),  # The key without a final period.
+        ("tag", np.int32),  # From the lexicon, as are `frequency` and `is_abbreviation`.
+        ("rule", np.int32),  # The best multiword rule for the form alone, or 0.
+        ("rule_score", np.int32),
+        # The type's words under that rule, once they are needed: `word_count` from `first_word`.
+        ("first_word", np.int32),
+        ("word_count", np.uint8),
+        ("first_category", np.uint8),  # EDGE in a record that is not filled in.
+        ("last_category", np.uint8),
+        ("direction", np.int8),
+        ("length", np.uint8),  # In characters, up to _MAX_LENGTH.
+        ("frequency", np.uint8),
+        ("is_abbreviation", np.uint8),
+        ("is_ascii", np.uint8),  # Of the first character, once it is normalized.
+    ],
+    align=True,
+)
+type TokenTypes = NDArray[np.void]  # TOKEN_TYPE, indexed by `type_id`.
+
+_MAX_LENGTH = 6
+
+
+@compile_inline
+def encode_token_type(
+    graphemes: Graphemes,
+    first: int,
+    stop: int,
+    lexicon: HashTable,
+    visible_folds: int,
+    token_type: Record,
+) -> None:
+    """Fill in `token_type` for the token `graphemes[first:stop]`, with no multiword rule."""
+    first_grapheme, last_grapheme, length = graphemes[first], graphemes[stop - 1], 0
+    for grapheme in graphemes[first:stop]:
+        length += i64(grapheme.length)
+    token_type.key = hash_graphemes(graphemes, first, stop)
+    token_type.shape = hash_shape(graphemes, first, stop)
+    token_type.suffix = hash_graphemes(graphemes, max(first, stop - 3), stop)
+    token_type.stem = hash_graphemes(graphemes, first, stop - (last_grapheme.category == PERIOD))
+    is_emoticon = first_grapheme.category == COMMA and last_grapheme.category != COMMA
+    token_type.first_category = EMOJI if is_emoticon else first_grapheme.category
+    token_type.last_category = EMOJI if is_emoticon else last_grapheme.category
+    token_type.direction, token_type.is_ascii = first_grapheme.direction, first_grapheme.ascii > 0
+    token_type.length = min(length, _MAX_LENGTH)
+    info = look_up_word(lexicon, token_type.key, visible_folds)
+    token_type.frequency, token_type.tag = info.frequency, info.tag
+    stem_info = look_up_word(lexicon, token_type.stem, visible_folds)
+    token_type.is_abbreviation = stem_info.is_abbreviation
+    token_type.rule, token_type.rule_score, token_type.word_count = 0, 0, 0

@@ -1,0 +1,1 @@
+"""Learning a segmentation model."""

@@ -1,0 +1,189 @@
+"""Learning a `SegmentationModel` from gold tokens."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...learning.ranking import RankingDataset, fit_ranker
+from ...learning.sequence_training import SequenceTrainer
+from ...learning.updates import UPDATE_SIZE
+from ...learning.weights import WeightVector
+from ..model import CANDIDATE_SHAPE, JOINABLE_SHAPE, SegmentationModel
+from ..multiword.ranking import PREFIX_FACTOR, SUFFIX_FACTOR
+from ..multiword.rules import NO_RULE, InducedRules, induce_rules
+from ..tokens.records import NO_SEPARATOR, PARAGRAPH_SEPARATOR, Tokens, TokenTypes
+from ..unicode.graphemes import hash_texts
+from ..vocabulary.entries import ABBREVIATIONS, collect_lexicon_entries
+from ..vocabulary.lookup import ABBREVIATION_BIT
+from ..weight_layout import BOUNDARY, MAX_RULE_COUNT, create_initial_vector, create_unit_weights
+from .augmentation import recase_sentences, surround_words
+from .gold_text import (
+    GoldTokens,
+    TrainingText,
+    build_training_text,
+    find_boundaries_inside_units,
+    find_joinable_categories,
+    find_unspaced_scripts,
+)
+from .ranking_datasets import build_multiword_dataset, build_sentence_dataset, encode_tokens
+from .unit_dataset import build_unit_dataset
+
+
+class Hyperparameters(NamedTuple):
+    """The settings of one classifier's training."""
+
+    epoch_count: int
+    margin: int  # In updates of one weight.
+    dropout: float
+
+
+UNIT_HYPERPARAMETERS = Hyperparameters(12, 30, 0.2)
+SENTENCE_HYPERPARAMETERS = Hyperparameters(15, 20, 0.2)
+MULTIWORD_HYPERPARAMETERS = Hyperparameters(15, 30, 0.2)
+_MAX_SAMPLE_TOKENS = 300_000  # Only the lexicon uses all of a larger corpus.
+# A sentence may start without final punctuation between two roles, if this many do in the training
+# data, and at least this fraction of such positions.
+_MIN_START_COUNT, _MIN_START_FRACTION = 3, 0.005
+
+
+def create_untrained_model() -> SegmentationModel:
+    """A model that has only its rule features."""
+    keys = np.sort(hash_texts(sorted(ABBREVIATIONS)))
+    return SegmentationModel(
+        unspaced_scripts=np.zeros(0, np.uint32),
+        joinable_categories=np.zeros(JOINABLE_SHAPE, bool),
+        candidate_starts=np.zeros(CANDIDATE_SHAPE, bool),
+        word_keys=keys,
+        word_entries=np.full(len(keys), ABBREVIATION_BIT),
+        rules=[NO_RULE],
+        trigger_keys=np.zeros(0, np.uint64),
+        trigger_rules=np.zeros(0, np.int64),
+        weights=create_initial_vector(),
+    )
+
+
+def fit_segmentation_model(
+    gold: GoldTokens, abbreviations: Collection[str], seed: int
+) -> SegmentationModel:
+    """Learn from at least one token.
+
+    abbreviations: of the language, without their final periods.
+    """
+    sample = gold.sample_blocks(_MAX_SAMPLE_TOKENS)
+    text = build_training_text(sample)
+    unspaced_scripts = find_unspaced_scripts(text)
+    lexicon = collect_lexicon_entries(gold, abbreviations, unspaced_scripts)
+    if indices := find_boundaries_inside_units(text, unspaced_scripts):
+        sample = sample.merge_tokens(indices)
+        text = build_training_text(sample)
+    induced = induce_rules([example for example, _ in sample.multiwords.values()], MAX_RULE_COUNT)
+    model = SegmentationModel(
+        unspaced_scripts,
+        find_joinable_categories(text),
+        np.zeros(CANDIDATE_SHAPE, bool),
+        *lexicon,
+        induced.rules,
+        *_list_triggers(induced),
+        create_initial_vector(joins_abbreviations=_joins_abbreviations(sample, abbreviations)),
+    )
+    weights = _fit_units(model, sample, text, seed)
+    types = encode_tokens(model.arrays, text)
+    model = replace(model, candidate_starts=_find_candidate_starts(text.tokens[:-1]))
+    dataset = _build_recased_sentence_dataset(model, sample, text.tokens, types)
+    weights = _fit_ranker(dataset, weights, SENTENCE_HYPERPARAMETERS, seed)
+
+    gold_rules = np.zeros(len(sample.forms), np.int64)
+    for index, (example, _) in sample.multiwords.items():
+        gold_rules[index] = induced.rule_ids.get(example, 0)
+    dataset = build_multiword_dataset(model.arrays, text, types, gold_rules)
+    return replace(model, weights=_fit_ranker(dataset, weights, MULTIWORD_HYPERPARAMETERS, seed))
+
+
+def _build_recased_sentence_dataset(
+    model: SegmentationModel, gold: GoldTokens, tokens: Tokens, types: TokenTypes
+) -> RankingDataset:
+    """The examples of the corpus, and of some of it in capitals and in lower case."""
+    texts = [build_training_text(recase_sentences(gold, case)) for case in (str.upper, str.lower)]
+    type_arrays = [types, *(encode_tokens(model.arrays, text) for text in texts)]
+    token_arrays = [tokens, *(text.tokens for text in texts)]
+    return build_sentence_dataset(model.arrays, token_arrays, type_arrays)
+
+
+def _list_triggers(induced: InducedRules) -> tuple[NDArray[np.uint64], NDArray[np.int64]]:
+    """The sorted keys of affixes and forms, and the rule that each makes a candidate."""
+    general_ids = set(induced.general_rule_ids)
+    general = [induced.rules[rule_id] for rule_id in induced.general_rule_ids]
+    affix_keys = PREFIX_FACTOR * hash_texts([rule.prefix for rule in general])
+    affix_keys += SUFFIX_FACTOR * hash_texts([rule.suffix for rule in general])
+    form_rules = [
+        (example.form, rule_id)
+        for example, rule_id in induced.rule_ids.items()
+        if rule_id not in general_ids
+    ]
+    keys = np.append(affix_keys, hash_texts([form for form, _ in form_rules]))
+    rule_ids = np.array(
+        induced.general_rule_ids + [rule_id for _, rule_id in form_rules], np.uint64
+    )
+    triggers = np.unique(np.column_stack([keys, rule_ids]), axis=0)
+    return triggers[:, 0].copy(), triggers[:, 1].astype(np.int64)
+
+
+def _find_candidate_starts(tokens: Tokens) -> NDArray[np.bool_]:
+    """The separators and pairs of roles at which sentences start often enough."""
+    separators, roles = tokens["separator"][1:], tokens["role"]
+    is_inside = separators != PARAGRAPH_SEPARATOR
+    cells = np.ravel_multi_index(
+        (separators != NO_SEPARATOR, roles[:-1], roles[1:]), CANDIDATE_SHAPE
+    )[is_inside]
+    counts = np.bincount(cells, minlength=np.prod(CANDIDATE_SHAPE))
+    start_counts = np.bincount(
+        cells[tokens["starts_sentence"][1:][is_inside] > 0], minlength=len(counts)
+    )
+    is_candidate = start_counts >= np.maximum(_MIN_START_COUNT, _MIN_START_FRACTION * counts)
+    return is_candidate.reshape(CANDIDATE_SHAPE)
+
+
+def _joins_abbreviations(gold: GoldTokens, abbreviations: Collection[str]) -> bool:
+    """Whether the corpus keeps the periods of known abbreviations at least as often as not."""
+    known = {abbreviation.lower() for abbreviation in (*ABBREVIATIONS, *abbreviations)}
+    joined_count = sum(form[-1] == "." and form[:-1].lower() in known for form in gold.forms)
+    rows = zip(gold.forms, gold.forms[1:], gold.sentence_starts[2:], strict=False)
+    split_count = sum(
+        next_form == "." and not ends_sentence and form.lower() in known
+        for form, next_form, ends_sentence in rows
+    )
+    return joined_count >= split_count
+
+
+def _fit_units(
+    model: SegmentationModel, gold: GoldTokens, text: TrainingText, seed: int
+) -> WeightVector:
+    synthetic = surround_words(gold, seed), recase_sentences(gold, str.upper)
+    texts = [*map(build_training_text, synthetic), text]
+    datasets = [build_unit_dataset(model.arrays, text, seed) for text in texts]
+    epoch_count, margin, dropout = UNIT_HYPERPARAMETERS
+    margins = [margin * UPDATE_SIZE] * (BOUNDARY + 1)
+    trainer = SequenceTrainer(
+        create_unit_weights(model.weights), datasets, margins=margins, dropout=dropout
+    )
+    rng = np.random.default_rng(seed)
+    for dataset in datasets * epoch_count:
+        trainer.train_on_sequences(dataset, rng.permutation(dataset.sequences), seed)
+    return trainer.compute_average()
+
+
+def _fit_ranker(
+    dataset: RankingDataset, weights: WeightVector, settings: Hyperparameters, seed: int
+) -> WeightVector:
+    epoch_count, margin, dropout = settings
+    return fit_ranker(
+        dataset,
+        weights,
+        epoch_count=epoch_count,
+        margin=margin * UPDATE_SIZE,
+        dropout=dropout,
+        seed=seed,
+    )

@@ -1,0 +1,1 @@
+"""Characters, graphemes and spans of text."""

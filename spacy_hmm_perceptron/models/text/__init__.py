@@ -1,0 +1,1 @@
+"""Normalization, case folding and hashing of strings."""

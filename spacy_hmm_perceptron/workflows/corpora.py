@@ -1,0 +1,69 @@
+"""Reading a corpus to train or score on into memory."""
+
+import sys
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ..corpus.data.sentence import Sentence
+from ..corpus.errors import ReadStatistics
+from ..corpus.files.streams import ReadOptions
+from ..corpus.formats import read_sentences
+from ..corpus.reading import check_not_empty
+from ..errors import UserError
+from .console import print_message, track_read_progress
+
+_INVALID_SENTENCES = "invalid sentences"
+MAX_SKIPPED_FRACTION = 0.2
+
+
+def read_corpus(
+    files: Sequence[Path],
+    options: ReadOptions,
+    attrs: Collection[str],
+    *,
+    limits_skipping: bool = False,
+) -> dict[Path, list[Sentence]]:
+    """The sentences of each file, with no annotation but `attrs`.
+
+    limits_skipping: reject a corpus of which `--skip-invalid` drops over `MAX_SKIPPED_FRACTION`.
+    """
+    statistics = ReadStatistics(options.statistics.on_invalid)
+    with track_read_progress(files, "Reading") as progress:
+        options = replace(options, statistics=statistics, progress=progress)
+        sentences_by_file = {
+            file: [_compact_sentence(sentence, attrs) for sentence in read_sentences(file, options)]
+            for file in files
+        }
+    skipped_count = statistics.dropped[_INVALID_SENTENCES]
+    total_count = skipped_count + statistics.sentences
+    if limits_skipping and skipped_count > MAX_SKIPPED_FRACTION * total_count:
+        raise UserError(
+            f"--skip-invalid skipped {skipped_count:,} of {total_count:,} sentences, more than "
+            f"{MAX_SKIPPED_FRACTION:.0%}; check --format, --columns and --encoding"
+        )
+    check_not_empty(files[0], statistics.sentences)
+    source = files[0] if len(files) == 1 else f"{len(files)} files"
+    skipped = ", ".join(
+        f"{statistics.dropped[name]:,} {name}"
+        for name in (_INVALID_SENTENCES, "sheets without a header")
+        if statistics.dropped[name]
+    )
+    print_message(
+        f"Read {statistics.sentences:,} sentences, {statistics.words:,} words from {source}"
+        + (skipped and f", skipping {skipped}")
+    )
+    return sentences_by_file
+
+
+def _compact_sentence(sentence: Sentence, attrs: Collection[str]) -> Sentence:
+    """Share equal strings between sentences, and drop what tagging does not need."""
+    sentence.words = tuple(map(sys.intern, sentence.words))
+    sentence.columns = {
+        attr: tuple(map(sys.intern, values))
+        for attr, values in sentence.columns.items()
+        if attr in attrs
+    }
+    if not sentence.multiwords:  # The heads decide which word of such a token is its main one.
+        sentence.heads = ()
+    return sentence

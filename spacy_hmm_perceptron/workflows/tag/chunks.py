@@ -1,0 +1,111 @@
+"""The work of `tag` on one chunk, in any process: parse, annotate and format."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from ...corpus.data.batch import Batch
+from ...corpus.errors import CorpusError, ReadStatistics
+from ...corpus.files.streams import InputFile, ReadOptions
+from ...corpus.formats import read_chunks
+from ...corpus.formats.base import Chunk, Format, OutputBatch, ReadScope, WriteOptions
+from ...corpus.formats.conllu.fields import FIELD_BY_COLUMN
+from ...corpus.spacy_docs.examples import has_learned_tokenizer
+from ...corpus.spacy_docs.multiword_modes import resolve_multiwords
+from ...pipeline.batch_annotation import BatchAnnotator
+from .selection import Uncertainties, measure_uncertainties
+
+
+class Task(NamedTuple):
+    """A chunk of the file `path`. Its last task has None, or the error that ended reading."""
+
+    path: Path
+    chunk: Chunk | CorpusError | None
+
+
+@dataclass
+class Result:
+    """What became of a task. Errors travel with it, so that they are reported in input order.
+
+    skipped: the errors of the sentences that were dropped.
+    error: the error that ends the file.
+    """
+
+    path: Path
+    output: OutputBatch | None = None
+    uncertainties: Uncertainties | None = None
+    word_count: int = 0
+    skipped: list[CorpusError] = field(default_factory=list)
+    error: CorpusError | None = None
+
+
+def read_tasks(files: Sequence[Path], options: ReadOptions) -> Iterator[Task]:
+    """The chunks of each file in turn."""
+    for path in files:
+        try:
+            yield from (Task(path, chunk) for chunk in read_chunks(InputFile(path, options)))
+        except CorpusError as error:
+            yield Task(path, error)
+        else:
+            yield Task(path, None)
+
+
+@dataclass
+class ChunkTagger:
+    """is_selecting: sentences are to be ranked by uncertainty, and written apart."""
+
+    annotator: BatchAnnotator
+    output_format: Format
+    options: WriteOptions
+    skip_invalid: bool
+    is_selecting: bool
+
+    def __call__(self, task: Task) -> Result:
+        result = Result(task.path)
+        if task.chunk is None or isinstance(task.chunk, CorpusError):
+            result.error = task.chunk
+            return result
+        self.annotator.replace_strings_if_full()
+        statistics = ReadStatistics(result.skipped.append if self.skip_invalid else None)
+        try:
+            batch = self._annotate_chunk(task.chunk, statistics)
+        except CorpusError as error:
+            return Result(task.path, error=error)
+        batch.path, result.word_count = task.path, len(batch)
+        if self.is_selecting:
+            result.uncertainties = measure_uncertainties(batch)
+            batch.markup, batch.paragraphs, batch.documents = None, (), {}
+        output = result.output = OutputBatch(paragraphs=batch.paragraphs, documents=batch.documents)
+        if self.output_format.render:
+            output.text = self.output_format.render(batch, self.options)
+            output.is_copy = batch.conllu is not None or batch.markup is not None
+            output.conllu_fields = batch.conllu.fields if batch.conllu else ()
+            return result
+        if not self.options.confidence:
+            batch.columns.pop("confidence", None)
+        output.sentences = batch.to_sentences(sort_features=True)
+        if self.output_format.holds_docs and not has_learned_tokenizer(self.annotator.nlp):
+            output.sentences = list(resolve_multiwords(output.sentences, "split"))
+        return result
+
+    def _annotate_chunk(self, chunk: Chunk, statistics: ReadStatistics) -> Batch:
+        annotator, output_format = self.annotator, self.output_format
+        fields = [FIELD_BY_COLUMN[attr] for attr in annotator.attrs]
+        fields += ["MISC"] * annotator.confidence
+        scope = ReadScope(
+            output_format.writes_structure,
+            output_format.writes_offsets,
+            output_format.copies_markup,
+            tuple(fields) if output_format.copies_conllu else (),
+        )
+        content = chunk.read(annotator.strings, statistics, scope)
+        if isinstance(content, Batch):
+            return annotator.annotate_words(content)
+        batch, text_indices = annotator.annotate_texts(
+            content.texts,
+            is_single_sentence=content.is_single_sentence,
+            offsets=content.needs_offsets,
+        )
+        content.restore_source(batch, text_indices)
+        return batch

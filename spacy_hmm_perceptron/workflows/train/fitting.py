@@ -1,0 +1,92 @@
+"""Building a pipeline and fitting it to gold sentences."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, cast
+
+import spacy
+from spacy.language import Language
+from spacy.training import Example
+
+from ...attributes import PREDICTED_ATTRS, TAGGER_ATTRS
+from ...corpus.data.sentence import Sentence
+from ...corpus.spacy_docs.examples import (
+    has_learned_tokenizer,
+    make_reference_docs,
+    tokenize_reference,
+)
+from ...errors import UserError
+from ...pipeline.loading import LEMMATIZER_FACTORY
+from ...pipeline.tokenization.language import create_blank_pipeline, is_supported_language
+from ...pipeline.tokenization.registry import LEARNED_TOKENIZER
+
+_SENTENCES_PER_DOC = 100
+
+
+@dataclass(frozen=True)
+class PipelineSettings:
+    """The options of `train` that describe the pipeline. None leaves the choice to `train`.
+
+    attrs: what to predict. ("all",) stands for every attribute that the corpus has.
+    tokenizer: "learned" or "spacy".
+    tagger: "perceptron" or "hmm".
+    """
+
+    attrs: tuple[str, ...] | None = None
+    lang: str | None = None
+    tokenizer: str | None = None
+    tagger: str = "perceptron"
+    order: int | None = None
+    smoothing: str | None = None
+    dictionary: Path | None = None
+    word_classes: Path | None = None
+
+    def __post_init__(self) -> None:
+        if self.smoothing and self.tagger != "hmm":
+            raise UserError("--smoothing is a setting of the HMM; give --tagger hmm too")
+        if self.lang and not is_supported_language(self.lang):
+            raise UserError(
+                f"spaCy has no language {self.lang!r}; use a code such as en, or xx for any other"
+            )
+        for path in (self.dictionary, self.word_classes):
+            if path and not path.is_file():
+                raise UserError(f"{path}: no such file")
+
+
+def create_pipeline(settings: PipelineSettings) -> Language:
+    """An untrained pipeline with the tokenizer and the components that `settings` needs."""
+    lang, attrs = settings.lang or "xx", settings.attrs or ()
+    if settings.tokenizer == "spacy":
+        nlp = create_blank_pipeline(lang)
+    else:
+        nlp = spacy.blank(lang, config={"nlp": {"tokenizer": {"@tokenizers": LEARNED_TOKENIZER}}})
+    if tagger_attrs := [attr for attr in attrs if attr in TAGGER_ATTRS]:
+        config = {"attrs": tagger_attrs, "order": settings.order, "smoothing": settings.smoothing}
+        config = {name: value for name, value in config.items() if value is not None}
+        nlp.add_pipe(f"{settings.tagger}_tagger", config=config)
+    if "lemma" in attrs:
+        nlp.add_pipe(LEMMATIZER_FACTORY)
+    return nlp
+
+
+def fit_pipeline(settings: PipelineSettings, sentences: Sequence[Sentence]) -> Language:
+    """Create a pipeline, and train its tokenizer and its components on `sentences`."""
+    nlp = create_pipeline(settings)
+    is_learned = has_learned_tokenizer(nlp)
+
+    def iter_examples() -> Iterator[Example]:
+        # Docs take several times the memory of the sentences, so each reader gets new ones.
+        docs = make_reference_docs(nlp, sentences, _SENTENCES_PER_DOC, columns=PREDICTED_ATTRS)
+        for doc in docs:
+            yield Example(doc if is_learned else tokenize_reference(nlp, doc), doc)
+
+    if is_learned:
+        cast(Any, nlp.tokenizer).initialize(iter_examples, nlp=nlp)
+    for name, component in nlp.pipeline:
+        resources = {"dictionary": settings.dictionary}
+        if name != LEMMATIZER_FACTORY:
+            resources["word_classes"] = settings.word_classes
+        resources = {key: path for key, path in resources.items() if path}
+        cast(Any, component).initialize(iter_examples, nlp=nlp, **resources)
+    return nlp

@@ -1,0 +1,57 @@
+import pytest
+
+from spacy_hmm_perceptron.corpus.errors import CorpusError
+from spacy_hmm_perceptron.corpus.resources.dictionary import read_dictionary
+
+from ..formats.tables.helpers import write_sheets
+from ..helpers import write_file
+
+WITH_LEMMAS = [("dogs", "n", "dog"), ("dogs", "v", "dog"), ("dogged", "v", "dog")]
+WITHOUT_LEMMAS = [(word, tag, "") for word, tag, _ in WITH_LEMMAS]
+
+BOOK_AND_PLUGIN = [("book", "NOUN", ""), ("book", "VERB", ""), ("plugin", "NOUN", "")]
+LOWER_CASE_TAGS = [("book", "n"), ("book", "v"), ("plugin", "n"), ("we", "p")]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("dogs\tn\tdog\ndogs\tv\tdog\ndogged\tv\tdog", WITH_LEMMAS),
+        ("dogs\tdog\tn\ndogs\tdog\tv\ndogged\tdog\tv\n", WITH_LEMMAS),
+        ("dog\tdogs\tn\ndog\tdogs\tv\ndog\tdogged\tv\n", WITH_LEMMAS),
+        (
+            "\ufeffMy list;;\r\nLemma;Form;POS\r\ndog;dogs;n, v\r\n;;\r\ndog;dogged;v\r\n",
+            WITH_LEMMAS,
+        ),
+        ("dogs n\ndogs v\ndogged v\n", WITHOUT_LEMMAS),
+        ("dogs\tn\tv\ndogged\tv\n", WITHOUT_LEMMAS),
+        ("book NOUN VERB\nplugin NOUN\n", BOOK_AND_PLUGIN),
+        ("book\tNOUN\tVERB\nplugin\tNOUN\n", BOOK_AND_PLUGIN),
+        ("book n v\nplugin n\nwe p\n", [(*entry, "") for entry in LOWER_CASE_TAGS]),
+        ('dogs,"n, v",an animal\ndogged,v,followed\n', WITHOUT_LEMMAS),
+        ("Headword,Gloss,Part of speech\nanjing,dog,n\n", [("anjing", "n", "anjing")]),
+        ("dog\ncat\nhot dog\n", [("dog", "", ""), ("cat", "", ""), ("hot dog", "", "")]),
+    ],
+)
+def test_layouts(tmp_path, text, expected):
+    assert read_dictionary(write_file(tmp_path, text, "dictionary.txt")) == expected
+
+
+def test_workbook(tmp_path):
+    path = write_sheets(tmp_path / "a.xlsx", [("Word", "Tag", "Lemma"), *WITH_LEMMAS])
+    assert read_dictionary(path) == WITH_LEMMAS
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "has no entries"),
+        ("a\tn\n\tv\n", ":2: the cell for the word is empty"),
+        (b"a\tn\ncaf\xe9\tn\n", ":2: not UTF-8 text; save the file as UTF-8"),
+        ("".join(f"w{index}\tgloss{index}\tn\n" for index in range(30)), "add a header row"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_invalid_dictionary_names_its_cause(tmp_path, text, message):
+    with pytest.raises(CorpusError, match=message):
+        read_dictionary(write_file(tmp_path, text, "dictionary.tsv"))
