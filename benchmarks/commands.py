@@ -95,18 +95,25 @@ def measure_english(
             ratio,
             f"{cost.megabytes:.0f}",
         )
+    speed = measure_udpipe(settings, "en_ewt", text)
+    ratio = f"{speed * costs[_REFERENCE].seconds / word_count:.2f}x"
+    yield "UDPipe 1, all attributes, on a sample", "-", format_rate(speed), ratio, "-"
 
 
-def compare_with_udpipe(settings: Settings, name: str, model: Path, text: Path) -> Sequence[object]:
-    """UDPipe tags samples from all over the text, and is not charged for starting up."""
+def measure_udpipe(settings: Settings, name: str, text: Path) -> float:
+    """Words a second, on samples from all over the text, and without starting up."""
     udpipe = UDPipe(settings.baseline_directory, settings.get_treebank(name))
-    word_count = count_tagged_words(model, text)
-    speed = word_count / measure_process(*PLUGIN_COMMAND, "tag", model, text).seconds
     content = text.read_text(encoding="utf-8")
     starts, length = range(0, len(content), len(content) // 50), _UDPIPE_CHARACTERS // 50
     sample = "\n\n".join(content[start : start + length] for start in starts)
     start = time.perf_counter()
-    udpipe_speed = count_conllu_words(udpipe.process_text(sample)) / (time.perf_counter() - start)
+    return count_conllu_words(udpipe.process_text(sample)) / (time.perf_counter() - start)
+
+
+def compare_with_udpipe(settings: Settings, name: str, text: Path) -> Sequence[object]:
+    word_count = count_tagged_words(model := train_model(settings, name, "all"), text)
+    speed = word_count / measure_process(*PLUGIN_COMMAND, "tag", model, text).seconds
+    udpipe_speed = measure_udpipe(settings, name, text)
     rates = map(format_rate, (speed, udpipe_speed))
     return name, f"{word_count:,}", *rates, f"{speed / udpipe_speed:.0f}x"
 
@@ -152,14 +159,14 @@ def build_tables(settings: Settings) -> Iterator[Table]:
         filter(None, read_paragraphs(settings.nltk_data)), 5000 if settings.smoke_test else None
     )
     text.write_text("\n\n".join(paragraphs) + "\n", encoding="utf-8")
-    texts = {"en_ewt": text, **write_other_texts(settings)}
-    models = {name: train_model(settings, name, "all") for name in texts}
-    rows = [compare_with_udpipe(settings, name, models[name], path) for name, path in texts.items()]
+    rows = [compare_with_udpipe(settings, *item) for item in write_other_texts(settings).items()]
     header = ("Model", "Words", "`tag`, words/s", "UDPipe 1, words/s", "Ratio")
     yield Table("Raw text to all attributes", header, rows)
     header = ("Process", "Seconds", "Words/s", "Relative speed", "Peak MB")
     yield Table(
-        "Tagging 8M words of English", header, measure_english(settings, text, models["en_ewt"])
+        "Tagging 8M words of English",
+        header,
+        measure_english(settings, text, train_model(settings, "en_ewt", "all")),
     )
     rows = measure_large_training(settings, text.with_suffix(".conllu"))
     yield Table("Training on a million words", ("Words", "Seconds", "Peak MB"), rows)

@@ -1,5 +1,7 @@
+import contextlib
 import os
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -52,3 +54,17 @@ def add_component(model, directory, name, **options):
     nlp.add_pipe(name, **options)
     nlp.to_disk(directory)
     return directory
+
+
+def run_shell_examples(directory, page):
+    """The output of a page's `sh` blocks. Our own commands run in this process."""
+    printed = []
+    with contextlib.chdir(directory):
+        for line in "".join(get_examples(page, "sh")).replace("\\\n", "").splitlines():
+            source, is_ours, arguments = line.partition("spacy-hmm-perceptron ")
+            if not is_ours or ">" in arguments or "|" in arguments:
+                printed.append(run_in_directory(directory, "sh", "-ec", line))
+                continue
+            stdin = source and run_in_directory(directory, "sh", "-ec", source.removesuffix("| "))
+            printed.append(run_cli(*shlex.split(arguments), stdin=stdin).stdout)
+    return "".join(printed)

@@ -14,6 +14,11 @@ ENCODING_MESSAGE = (
 )
 
 
+def format_path(path: Path) -> str:
+    """The name of an input in messages."""
+    return "<stdin>" if path == STDIN else str(path)
+
+
 class CorpusError(UserError):
     """Invalid input in the file `path`. `line` counts from 1, and is None for the whole file."""
 
@@ -22,7 +27,7 @@ class CorpusError(UserError):
         self.path, self.line, self.message = path, line, message
 
     def __str__(self) -> str:
-        name = "<stdin>" if self.path == STDIN else str(self.path)
+        name = format_path(self.path)
         return f"{name}:{self.line}: {self.message}" if self.line else f"{name}: {self.message}"
 
 
@@ -32,9 +37,11 @@ class ReadStatistics:
 
     on_invalid: receives the error of each invalid sentence, which is then dropped. Without it,
         the error is raised.
+    on_inferred: receives a file and what was inferred from its content, such as its format.
     """
 
     on_invalid: Callable[[CorpusError], object] | None = None
+    on_inferred: Callable[[Path, str], object] = lambda path, finding: None
     sentences: int = 0
     words: int = 0
     merged_tokens: int = 0

@@ -16,8 +16,7 @@ from spacy.training import Example
 from ..errors import UserError
 from .errors import CorpusError
 from .files.discovery import Split, get_split
-from .files.streams import ReadOptions
-from .formats import detect_format
+from .files.streams import ReadOptions, get_format_extension
 from .formats.docbin import read_docs
 from .formats.tables.layout import ColumnNames, parse_columns_option
 from .reading import read_corpus_files, select_corpus_files
@@ -67,13 +66,14 @@ class CorpusReader:
         return selection.files
 
     def _read_references(self, nlp: Language) -> Iterator[Doc]:
-        if all((self.format or detect_format(file).name) == "spacy" for file in self.files):
+        options = ReadOptions(self.format, self.encoding, self.columns)
+        named = (self.format or get_format_extension(file)[1:] for file in self.files)
+        if all(name == "spacy" for name in named):
             # Stored Docs go through as they are, with their entities and categories.
             for file in self.files:
                 for doc in read_docs(file, nlp.vocab):
                     yield from _split_doc(doc) if self.gold_preproc else [doc]
             return
-        options = ReadOptions(self.format, self.encoding, self.columns)
         yield from make_reference_docs(
             nlp,
             read_corpus_files(self.files, options),

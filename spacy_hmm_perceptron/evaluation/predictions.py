@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 from spacy.language import Language
 
+from ..corpus.data.batch import make_batch
 from ..corpus.data.sentence import Sentence
 from ..corpus.data.spacing import infer_spaces
 from ..corpus.data.values import sort_feats
-from ..corpus.spacy_docs.building import make_doc
 from ..corpus.spacy_docs.examples import get_usable_tokenizer
 from ..errors import UserError
 from ..pipeline.batch_annotation import BatchAnnotator
@@ -24,7 +24,7 @@ lazy from ..pipeline.tagger.component import SequenceTagger
 
 type StringArray = NDArray[np.object_]
 
-_SENTENCES_PER_DOC = 20
+_SENTENCES_PER_BATCH = 20
 
 
 class AttributePredictions(NamedTuple):
@@ -127,12 +127,8 @@ def _add_missing_spaces(sentence: Sentence) -> Sentence:
 
 
 def _find_trained_sentences(tagger: SequenceTagger, sentences: Sequence[Sentence]) -> list[bool]:
-    strings = StringTable()
-    columns = {attr: strings.add_all(get_column(sentences, attr)) for attr in tagger.attrs}
-    columns["orth"] = strings.add_all([*sentence.words for sentence in sentences])
-    columns["sent_start"] = np.zeros_like(columns["orth"])
-    columns["sent_start"][np.cumsum([0, *(len(sentence.words) for sentence in sentences[:-1])])] = 1
-    return tagger.find_trained_sentences(columns, strings).tolist()
+    batch = make_batch(StringTable(), sentences)
+    return tagger.find_trained_sentences(batch.columns, batch.strings).tolist()
 
 
 def _normalize_values(attr: str, values: list[str]) -> StringArray:
@@ -153,12 +149,13 @@ def _compute_confidences(
     id_by_value = {value: value_id for value_id, value in enumerate(values)}
     label_value_ids = np.array([id_by_value[value] for value in values])
     predicted_ids = np.array([id_by_value.get(value, -1) for value in predicted])
-    sums, start = [], 0
-    for batch in batched(word_lists, _SENTENCES_PER_DOC, strict=False):
-        doc = make_doc(tagger.vocab, list(map(Sentence, batch)))
-        agrees = predicted_ids[start : start + len(doc), None] == label_value_ids
-        sums.append(tagger.marginals(doc).sum(axis=1, where=agrees))
-        start += len(doc)
+    sums, start, strings = [], 0, StringTable()
+    for group in batched(word_lists, _SENTENCES_PER_BATCH, strict=False):
+        batch = make_batch(strings, list(map(Sentence, group)))
+        agrees = predicted_ids[start : (start := start + len(batch)), None] == label_value_ids
+        sums.append(
+            tagger.compute_column_marginals(batch.columns, strings).sum(axis=1, where=agrees)
+        )
     return np.concatenate(sums).clip(0, 1)
 
 

@@ -1,6 +1,6 @@
 """Running a pipeline on batches: on arrays if its parts are ours, and otherwise through Docs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from itertools import batched, pairwise
 from typing import Any, cast
@@ -48,13 +48,13 @@ class BatchAnnotator:
     def __init__(self, nlp: Language, *, confidence: bool = False, keep_tags: bool = False) -> None:
         self.nlp, self.confidence, self.keep_tags = nlp, confidence, keep_tags
         self.strings = replace_table_if_full()
-        self._components: list[Any] = [
-            pipe for _, pipe in nlp.pipeline if hasattr(pipe, "annotate_columns")
-        ]
+        self._components: dict[str, Any] = {
+            name: pipe for name, pipe in nlp.pipeline if hasattr(pipe, "annotate_columns")
+        }
         self._needs_docs = len(self._components) < len(nlp.pipeline)
         assigned = {*nlp.get_pipe_meta(name).assigns for name in nlp.pipe_names}
         self._finds_sentences = "token.is_sent_start" in assigned or has_learned_tokenizer(nlp)
-        attrs = {*component.attrs for component in self._components}
+        attrs = {*component.attrs for component in self._components.values()}
         if self._needs_docs:
             # Many components do not declare what they assign.
             doc = nlp(make_doc(nlp.vocab, [Sentence(["The", "dogs", "bark", "."])]))
@@ -65,13 +65,15 @@ class BatchAnnotator:
         """Call between batches, to bound memory. Earlier batches stay valid."""
         self.strings = replace_table_if_full(self.strings)
 
-    def tag_sentences(self, sentences: Iterable[Sequence[str]]) -> list[Sentence]:
+    def iter_batches(self, sentences: Iterable[Sequence[str]]) -> Iterator[Batch]:
         """Annotate lists of syntactic words, none of them empty."""
-        results = []
         for chunk in group_sentence_chunks(map(Sentence, sentences)):
             self.replace_strings_if_full()
-            results += self.annotate_words(make_batch(self.strings, chunk.sentences)).to_sentences()
-        return results
+            yield self.annotate_words(make_batch(self.strings, chunk.sentences))
+
+    def tag_sentences(self, sentences: Iterable[Sequence[str]]) -> list[Sentence]:
+        """`iter_batches`, as objects."""
+        return [*batch.to_sentences() for batch in self.iter_batches(sentences)]
 
     def tag_texts(self, texts: Iterable[str]) -> list[list[Sentence]]:
         """The annotated sentences of each raw text."""
@@ -88,7 +90,8 @@ class BatchAnnotator:
     def annotate_words(self, batch: Batch) -> Batch:
         """Set the columns of `batch` that the pipeline predicts, and return it."""
         presets = self._get_presets(batch) if self.keep_tags else {}
-        words = _copy_words(batch, presets)
+        columns = {name: batch.columns[name] for name in ("orth", "sent_start")}
+        words = Batch(batch.strings, columns | {name: ids.copy() for name, ids in presets.items()})
         if self._needs_docs and len(batch):
             predicted = self._annotate_through_docs(words)
         else:
@@ -130,8 +133,6 @@ class BatchAnnotator:
             batch, text_indices = self._tokenize_through_docs(texts, is_single)
         if not (self._needs_docs and texts):
             self._annotate_columns(batch)
-        elif self.confidence:
-            batch.columns["confidence"] = self._compute_confidences(_copy_words(batch, {}))
         spaces = map_strings(self.strings, batch.get_spaces_after(), _normalize_line_break)
         last_sentences = np.flatnonzero(np.diff(text_indices, append=len(texts)))
         spaces[batch.sentence_offsets[last_sentences + 1] - 1] = get_string_id(self.strings, " ")
@@ -141,8 +142,7 @@ class BatchAnnotator:
 
     def _get_presets(self, batch: Batch) -> dict[str, np.ndarray]:
         presets = {name: batch.columns[name] for name in PREDICTED_ATTRS if name in batch.columns}
-        # A file's only column of UD tags is read as both attributes, but is no evidence for `tag`.
-        if "pos" in self.attrs and np.array_equal(presets.get("pos", ()), presets.get("tag", ())):
+        if "pos" in self.attrs and batch.is_tag_copied:
             presets.pop("tag", None)
         if "morph" in presets:
             presets["morph"] = map_strings(batch.strings, presets["morph"], _sort_as_spacy)
@@ -150,17 +150,15 @@ class BatchAnnotator:
 
     def _annotate_columns(self, batch: Batch) -> dict[str, np.ndarray]:
         """Run our components on `batch`, and return its columns."""
-        columns, confidences = batch.columns, np.ones(len(batch))
-        for component in self._components if len(batch) else ():
-            component.annotate_columns(columns, batch.strings, confidence=self.confidence)
-            if "confidence" in columns:
-                confidences *= columns.pop("confidence")
         if self.confidence:
-            columns["confidence"] = confidences
-        return columns
+            batch.columns["confidence"] = np.ones(len(batch))
+        for component in self._components.values() if len(batch) else ():
+            component.annotate_columns(batch.columns, batch.strings, confidence=self.confidence)
+        return batch.columns
 
-    def _compute_confidences(self, words: Batch) -> np.ndarray:
-        return self._annotate_columns(words)["confidence"]
+    def _run_pipeline(self, docs: Iterable[Doc]) -> list[Doc]:
+        options = {name: {"confidence": self.confidence} for name in self._components}
+        return list(self.nlp.pipe(docs, component_cfg=options))
 
     def _limit_vocabulary(self) -> AbstractContextManager[object]:
         is_below_limit = len(self.nlp.vocab) <= _MAX_PERMANENT_LEXEMES
@@ -169,12 +167,12 @@ class BatchAnnotator:
     def _annotate_through_docs(self, words: Batch) -> dict[str, np.ndarray]:
         with self._limit_vocabulary():
             groups = batched(words.to_sentences(), _SENTENCES_PER_DOC, strict=False)
-            docs = list(self.nlp.pipe(make_doc(self.nlp.vocab, group) for group in groups))
-            columns = extract_batch(docs, words.strings, keep_whitespace=True)[0].columns
+            docs = self._run_pipeline(make_doc(self.nlp.vocab, group) for group in groups)
+            columns = extract_batch(
+                docs, words.strings, keep_whitespace=True, with_confidence=self.confidence
+            )[0].columns
         if not np.array_equal(columns["orth"], words.columns["orth"]):
             raise UserError("the pipeline merges or splits tokens, so it can tag only raw text")
-        if self.confidence:
-            columns["confidence"] = self._compute_confidences(words)
         return columns
 
     def _tokenize_through_docs(
@@ -189,7 +187,9 @@ class BatchAnnotator:
                 starts = np.where(np.arange(len(docs[index])), -1, 1).view(np.uint64)
                 write_array(docs[index], ["SENT_START"], starts)
             batch, indices = extract_batch(
-                list(self.nlp.pipe(docs)) if self._needs_docs else docs, self.strings
+                self._run_pipeline(docs) if self._needs_docs else docs,
+                self.strings,
+                with_confidence=self.confidence and self._needs_docs,
             )
         return batch, _join_sentences(batch, batch.repeat_for_words(indices), is_single_sentence)
 
@@ -217,11 +217,6 @@ class BatchAnnotator:
             bounds = character_counts[np.stack([words.starts, words.stops])]
             batch.offsets = bounds - character_counts[text_offsets][text_indices]
         return batch, _join_sentences(batch, text_indices, is_single_sentence)
-
-
-def _copy_words(batch: Batch, presets: dict[str, np.ndarray]) -> Batch:
-    columns = {name: batch.columns[name] for name in ("orth", "sent_start")}
-    return Batch(batch.strings, columns | {name: ids.copy() for name, ids in presets.items()})
 
 
 def _join_sentences(batch: Batch, text_indices: Indices, is_single_sentence: Mask) -> Indices:

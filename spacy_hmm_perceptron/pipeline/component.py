@@ -89,8 +89,9 @@ class TrainableComponent(SerializableComponent, Pipe):
     # spaCy's training loop takes anything else here for a Thinc model.
     model = None
 
-    def __init__(self, vocab: Vocab, name: str, scorer: Callable | None) -> None:
+    def __init__(self, vocab: Vocab, name: str, overwrite: bool, scorer: Callable | None) -> None:
         self.vocab, self.name, self.scorer = vocab, name, scorer
+        self.overwrite = validate_choice(name, "overwrite", overwrite, (True, False))
         self.error_handler = raise_error  # Pipe's default, but quicker to look up.
         register_words_extension()
 
@@ -109,26 +110,55 @@ class TrainableComponent(SerializableComponent, Pipe):
         """What `Pipe.score` passes to the scorer."""
         return {"attrs": self.attrs}
 
-    def annotate_docs(self, docs: Sequence[Doc]) -> None:
-        """Set `attrs` on Docs that share a vocabulary."""
+    def annotate_docs(self, docs: Sequence[Doc], *, confidence: bool = False) -> None:
+        """Set `attrs` on Docs that share a vocabulary.
+
+        confidence: multiply each word's confidence by the probability of its values.
+        """
         raise NotImplementedError
 
     def annotate_columns(
         self, columns: WordColumns, strings: StringTable, *, confidence: bool = False
     ) -> None:
-        """Set the columns of `attrs`. Values already there are kept, as in Docs."""
+        """`annotate_docs`, for word columns."""
         raise NotImplementedError
+
+    def _learn_examples(self, examples: list[Example]) -> int:
+        """Take in what is new. Returns the number of words that the model got wrong."""
+        raise NotImplementedError
+
+    def _make_untrained_error(self) -> UserError:
+        return UserError(
+            f"'{self.name}' is not trained. Load a trained pipeline, or give "
+            f"nlp.initialize() or nlp.update() examples with {' and '.join(self.attrs)}."
+        )
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Any = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        """Learn the annotations that are new or revised. The loss counts wrong words."""
+        losses, examples = {} if losses is None else losses, list(examples)
+        validate_examples(examples, f"{self.name}.update")
+        losses[self.name] = losses.get(self.name, 0.0) + self._learn_examples(examples)
+        return losses
 
     def __call__(self, doc: Doc) -> Doc:
         """Annotate one Doc."""
         self.annotate_docs([doc])
         return doc
 
-    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
+    def pipe(
+        self, stream: Iterable[Doc], *, batch_size: int = 1000, confidence: bool = False
+    ) -> Iterator[Doc]:
         """Annotate Docs in batches."""
         for docs in batch_docs(stream, batch_size):
             try:
-                self.annotate_docs(docs)
+                self.annotate_docs(docs, confidence=confidence)
             except Exception as error:
                 self.get_error_handler()(self.name, self, docs, error)
             else:
@@ -167,18 +197,28 @@ def resolve_overwrite(nlp: Language, overwrite: bool | None) -> bool:
     return nlp.lang in ("ja", "ko") and (is_default or get_usable_tokenizer(nlp) is None)
 
 
-def declare_attrs(nlp: Language, factory: str, attrs: Sequence[str]) -> None:
-    """Make the component that is being created assign and score only `attrs`.
+def declare_attrs(factory: str, attrs: Sequence[str]) -> None:
+    """Make the component that is being added assign and score only `attrs`.
 
-    spaCy keeps this metadata for each factory, and copies it to a component after creating it.
+    spaCy keeps this metadata for each factory, and copies it to a component that it has just named.
     """
     score_weights: dict[str, float | None] = {f"{attr}_acc": 1 / len(attrs) for attr in attrs}
     if "morph" in attrs:
         score_weights["morph_per_feat"] = None
     meta = replace(
-        nlp.get_factory_meta(factory),
+        Language.get_factory_meta(factory),
         assigns=[f"token.{attr}" for attr in attrs],
         scores=list(score_weights),
         default_score_weights=score_weights,
     )
-    nlp.set_factory_meta(factory, meta)
+    Language.set_factory_meta(factory, meta)
+
+
+def validate_choice[Value](
+    name: str, setting: str, value: Value, choices: Sequence[Value]
+) -> Value:
+    """Return `value` if it is one of `choices`, and of the same type."""
+    if not any(value == choice and type(value) is type(choice) for choice in choices):
+        allowed = " or ".join(map(repr, choices))
+        raise UserError(f"'{name}': {setting} must be {allowed}, not {value!r}.")
+    return value

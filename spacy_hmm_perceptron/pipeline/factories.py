@@ -10,7 +10,7 @@ from spacy.scorer import Scorer
 from spacy.tokens import Token
 from spacy.training import Example
 
-lazy from .component import declare_attrs, resolve_overwrite
+lazy from .component import resolve_overwrite
 lazy from .lemmatizer import PerceptronLemmatizer
 lazy from .tagger.hmm import HMMTagger
 lazy from .tagger.perceptron import PerceptronTagger
@@ -38,18 +38,8 @@ def make_perceptron_tagger(
     word_features: Callable | None,
 ) -> Pipe:
     """Create an untrained perceptron tagger."""
-    tagger = PerceptronTagger(
-        nlp.vocab,
-        name,
-        attrs=attrs,
-        order=order,
-        word_features=word_features,
-        overwrite=resolve_overwrite(nlp, overwrite),
-        confidence=confidence,
-        scorer=scorer,
-    )
-    declare_attrs(nlp, tagger.factory, tagger.attrs)
-    return tagger
+    settings = {"overwrite": overwrite, "confidence": confidence, "scorer": scorer}
+    return PerceptronTagger(nlp, name, attrs, order, word_features, **settings)
 
 
 @Language.factory(
@@ -69,18 +59,8 @@ def make_hmm_tagger(
     smoothing: str,
 ) -> Pipe:
     """Create an untrained HMM tagger."""
-    tagger = HMMTagger(
-        nlp.vocab,
-        name,
-        attrs=attrs,
-        order=order,
-        smoothing=smoothing,
-        overwrite=resolve_overwrite(nlp, overwrite),
-        confidence=confidence,
-        scorer=scorer,
-    )
-    declare_attrs(nlp, tagger.factory, tagger.attrs)
-    return tagger
+    settings = {"overwrite": overwrite, "confidence": confidence, "scorer": scorer}
+    return HMMTagger(nlp, name, attrs, order, smoothing, **settings)
 
 
 @Language.factory(

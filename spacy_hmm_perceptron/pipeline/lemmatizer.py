@@ -5,17 +5,16 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from spacy.language import Language
 from spacy.tokens import Doc
-from spacy.training import Example, validate_examples
+from spacy.training import Example
 from spacy.vocab import Vocab
 
 from ..attributes import PREDICTED_ATTRS, UD_TAGS
-from ..corpus.resources.dictionary import read_dictionary
+from ..corpus.resources.dictionary import read_dictionary, read_lemma_lexicon
 from ..corpus.spacy_docs.arrays import intern_attr_values
 from ..errors import UserError
 from ..kernels.hash_table import factorize_keys, hash_rows
@@ -49,10 +48,7 @@ class PerceptronLemmatizer(TrainableComponent):
     def __init__(
         self, vocab: Vocab, name: str, *, overwrite: bool, scorer: Callable | None
     ) -> None:
-        super().__init__(vocab, name, scorer)
-        if not isinstance(overwrite, bool):
-            raise UserError(f"'{name}': overwrite must be true or false, not {overwrite!r}.")
-        self.overwrite = overwrite
+        super().__init__(vocab, name, overwrite, scorer)
         self._set_trainer(LemmaTrainer(fit_model(_NO_ENTRIES, _NO_ENTRIES, 0)), {})
 
     def _set_trainer(self, trainer: LemmaTrainer, user_lexicon: LemmaOverrides) -> None:
@@ -65,7 +61,7 @@ class PerceptronLemmatizer(TrainableComponent):
         """The attributes that the component sets."""
         return ("lemma",)
 
-    def annotate_docs(self, docs: Sequence[Doc]) -> None:
+    def annotate_docs(self, docs: Sequence[Doc], *, confidence: bool = False) -> None:
         """Set the lemmas of Docs that share a vocabulary."""
         vocab, words = docs[0].vocab, read_doc_words(docs, PREDICTED_ATTRS)
         add_strings = partial(intern_attr_values, vocab, "lemma")
@@ -96,13 +92,10 @@ class PerceptronLemmatizer(TrainableComponent):
     def _lemmatize(self, words: LabeledWords) -> list[str]:
         model = self._trainer.get_model()
         if not model.is_trained:
-            raise UserError(
-                f"'{self.name}' is not trained. Load a trained pipeline, or give "
-                "nlp.initialize() or nlp.update() examples with lemmas."
-            )
+            raise self._make_untrained_error()
         lemmas = model.lemmatize(words)
         if self._user_lexicon:
-            apply_user_lexicon(self._user_lexicon, words, lemmas)
+            apply_user_lexicon(self._user_lexicon, words, lemmas, model.has_dotless_i)
         return lemmas
 
     def training_lemma_counts(self, words: Sequence[str]) -> NDArray[np.int64]:
@@ -140,7 +133,7 @@ class PerceptronLemmatizer(TrainableComponent):
         """
         examples = read_initial_examples(self.name, get_examples)
         if isinstance(lexicon, str | Path):
-            lexicon = _read_lexicon_file(lexicon)
+            lexicon = read_lemma_lexicon(Path(lexicon))
         user_lexicon = merge_user_lexicons(self._user_lexicon, parse_user_lexicon(lexicon or {}))
         model = self._trainer.get_model()
         if examples or not model.is_trained:
@@ -155,24 +148,11 @@ class PerceptronLemmatizer(TrainableComponent):
         self._validate_lexicon_tags(user_lexicon, model)
         self._set_trainer(LemmaTrainer(model), user_lexicon)
 
-    def update(
-        self,
-        examples: Iterable[Example],
-        *,
-        drop: float = 0.0,
-        sgd: Any = None,
-        losses: dict[str, float] | None = None,
-    ) -> dict[str, float]:
-        """Learn the examples' lemmas. The loss counts new annotations that the model missed."""
-        losses = {} if losses is None else losses
-        examples = list(examples)
-        validate_examples(examples, f"{self.name}.update")
+    def _learn_examples(self, examples: list[Example]) -> int:
         counts = _count_entries(examples)
         with self._lock:
-            losses[self.name] = losses.get(self.name, 0.0) + self._trainer.count_errors(counts)
-            self._trainer.add_entries(counts)
             self._cache = None
-        return losses
+            return self._trainer.add_entries(counts)
 
     def _to_state(self) -> State:
         return self._trainer.get_model().to_state() | {"user_lexicon": self._user_lexicon}
@@ -210,15 +190,3 @@ def _count_entries(examples: Iterable[Example]) -> Counter[Entry]:
 def _read_dictionary_table(path: str | Path) -> EntryTable:
     entries = ((word, (tag, "", ""), lemma) for word, tag, lemma in read_dictionary(path))
     return EntryTable.from_counts(dict.fromkeys(entries, 0))
-
-
-def _read_lexicon_file(path: str | Path) -> LemmaOverrides:
-    lexicon: LemmaOverrides = {}
-    for word, tag, lemma in read_dictionary(path):
-        if not lemma:
-            raise UserError(
-                f"{path}: no lemma for {word!r}. Give each word one, under a header row that "
-                "names the columns: word, lemma and optionally pos or tag."
-            )
-        lexicon.setdefault(word, {})[tag] = lemma
-    return lexicon

@@ -8,10 +8,7 @@ import numpy as np
 from spacy.language import Language
 
 from ..attributes import PREDICTED_ATTRS
-from ..corpus.data.batch import make_batch
-from ..corpus.data.sentence import Sentence
 from ..corpus.data.string_ids import get_string_id, get_strings
-from ..corpus.formats.base import group_sentence_chunks
 from ..errors import UserError
 from .batch_annotation import BatchAnnotator
 
@@ -45,10 +42,9 @@ def tag_words(
     # The components keep their caches for as long as they get the same table.
     annotator.strings = getattr(_thread_state, "strings", annotator.strings)
     rows: list[tuple[str, ...]] = []
-    for chunk in group_sentence_chunks(Sentence(words) for words in sentences if len(words)):
-        annotator.replace_strings_if_full()
-        strings = _thread_state.strings = annotator.strings
-        columns = annotator.annotate_words(make_batch(strings, chunk.sentences)).columns
+    for batch in annotator.iter_batches(filter(len, sentences)):
+        columns, strings = batch.columns, batch.strings
+        _thread_state.strings = strings
         if "morph" in attrs:
             columns["morph"] = columns["morph"] * (columns["morph"] != get_string_id(strings, "_"))
         rows += zip(

@@ -8,14 +8,21 @@ from spacy.language import Language
 from ..corpus.errors import CorpusError
 from ..corpus.files.discovery import Split, select_files
 from ..corpus.files.streams import InputFile, ReadOptions
-from ..corpus.formats import detect_input_format
+from ..corpus.formats import select_format
 from ..corpus.formats.text.paragraphs import TEXT_EXTENSIONS, read_paragraph_chunks
-from ..corpus.formats.text.pretokenized import split_tokens
+from ..corpus.formats.text.pretokenized import looks_untokenized, split_tokens
 from ..corpus.reading import CORPUS_EXTENSIONS
 from ..corpus.resources.word_classes import write_word_classes
 from ..errors import UserError
 from ..pipeline.tokenization.language import create_blank_pipeline, tokenize_in_chunks
-from .console import create_progress_bar, print_message, report_skipped_files, track_read_progress
+from .console import (
+    create_progress_bar,
+    create_read_statistics,
+    format_dropped_counts,
+    print_message,
+    report_skipped_files,
+    track_read_progress,
+)
 from .output_paths import check_output_file
 lazy from ..models.clustering.bigrams import count_bigrams
 lazy from ..models.clustering.exchange import induce_classes
@@ -24,8 +31,6 @@ lazy from ..models.clustering.exchange import induce_classes
 MIN_WORD_COUNT = 2
 MAX_CLUSTERED_WORDS = 1_000_000
 MAX_INDUCED_CLASSES = 2048
-# In tokenized text hardly any word ends in a comma; in raw English a tenth of them do.
-_UNTOKENIZED_FRACTION = 0.02
 
 
 def induce_word_classes(
@@ -49,19 +54,25 @@ def induce_word_classes(
     files = report_skipped_files(selection)
     check_output_file(output, files)
     nlp = create_blank_pipeline(lang) if lang else None
+    statistics = create_read_statistics(skip_invalid=False)
     with track_read_progress(files, "Counting") as progress:
-        options = ReadOptions(encoding=encoding, progress=progress, for_tagging=True)
+        options = ReadOptions(
+            encoding=encoding, statistics=statistics, progress=progress, for_tagging=True
+        )
         sentences = (*read_file_words(InputFile(file, options), nlp) for file in files)
         bigrams = count_bigrams(sentences, min_count=MIN_WORD_COUNT, max_words=MAX_CLUSTERED_WORDS)
     words = bigrams.words
-    if not lang and _looks_untokenized(words):
+    if not lang and looks_untokenized(words):
         raise UserError("the text is not tokenized: many words end in a comma; give --lang")
     if len(words) < 2:
         raise UserError(
             f"too little text: fewer than two words occur {MIN_WORD_COUNT} times or more"
             + ("" if lang else "; if it is not tokenized, give --lang")
         )
-    print_message(f"Read {bigrams.token_count:,} tokens; {len(words):,} words get classes")
+    print_message(
+        f"Read {bigrams.token_count:,} tokens; {len(words):,} words get classes"
+        + format_dropped_counts(statistics)
+    )
     with create_progress_bar("Exchanging", unit=" passes") as bar:
 
         def count_pass(level_size: int) -> None:
@@ -76,7 +87,7 @@ def induce_word_classes(
 
 def read_file_words(file: InputFile, nlp: Language | None) -> Iterator[Sequence[str]]:
     """The words of each sentence or, given a tokenizer for raw text, of each paragraph."""
-    file_format = detect_input_format(file)
+    file_format = select_format(file)
     if file_format.read_sentences:
         yield from (sentence.words for sentence in file_format.read_sentences(file))
     elif file_format.name not in ("text", "tokens"):
@@ -89,8 +100,3 @@ def read_file_words(file: InputFile, nlp: Language | None) -> Iterator[Sequence[
             for text in chunk.get_valid_texts(file.options.statistics):
                 doc = tokenize_in_chunks(nlp, " ".join(text.split()))
                 yield list(map(doc.vocab.strings.__getitem__, doc.to_array("ORTH").tolist()))
-
-
-def _looks_untokenized(words: list[str]) -> bool:
-    comma_count = sum(word[-1] == "," and word[0].isalpha() for word in words)
-    return comma_count > _UNTOKENIZED_FRACTION * len(words)

@@ -8,7 +8,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-from ..corpus.errors import STDIN, ReadStatistics
+from ..corpus.errors import STDIN, ReadStatistics, format_path
 from ..corpus.files.discovery import FileSelection
 from ..corpus.files.streams import ProgressCallback
 
@@ -30,18 +30,21 @@ def report_skipped_files(selection: FileSelection) -> list[Path]:
 
 def create_read_statistics(skip_invalid: bool) -> ReadStatistics:
     """Counters for a reader. With `skip_invalid`, an invalid sentence is printed and dropped."""
-    return ReadStatistics(
-        on_invalid=(lambda error: print_message(f"skipped {error}")) if skip_invalid else None
-    )
+    findings: set[str] = set()
+
+    def print_finding(path: Path, finding: str) -> None:
+        if finding not in findings:  # Once is enough for many similar files.
+            findings.add(finding)
+            print_message(f"{format_path(path)}: {finding}")
+
+    on_invalid = (lambda error: print_message(f"skipped {error}")) if skip_invalid else None
+    return ReadStatistics(on_invalid, print_finding)
 
 
-def format_read_statistics(statistics: ReadStatistics) -> str:
-    """What was read and what was dropped, as one line."""
-    dropped = ", ".join(f"{count:,} {name}" for name, count in statistics.dropped.items() if count)
-    return (
-        f"{statistics.sentences:,} sentences, {statistics.words:,} words, "
-        f"{statistics.merged_tokens:,} merged tokens; dropped: {dropped or 'nothing'}"
-    )
+def format_dropped_counts(statistics: ReadStatistics) -> str:
+    """The end of a line such as `Read 9 words; dropped: 1 title lines`. Empty if nothing was."""
+    counts = ", ".join(f"{count:,} {name}" for name, count in statistics.dropped.items() if count)
+    return counts and f"; dropped: {counts}"
 
 
 def create_progress_bar(action: str, **options: Any) -> tqdm:

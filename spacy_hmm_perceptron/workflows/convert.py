@@ -14,12 +14,7 @@ from ..corpus.spacy_docs.building import group_sentences
 from ..corpus.spacy_docs.multiword_modes import resolve_multiwords
 from ..errors import UserError
 from ..pipeline.tokenization.language import create_blank_pipeline
-from .console import (
-    format_read_statistics,
-    print_message,
-    report_skipped_files,
-    track_read_progress,
-)
+from .console import format_dropped_counts, print_message, report_skipped_files, track_read_progress
 from .output_paths import check_docbin_output, name_outputs
 from .treebank_cache import resolve_treebanks
 
@@ -53,4 +48,7 @@ def convert_corpus(
             write_shards(group_sentences(sentences, max_sentences, statistics), temporary_path)
         check_not_empty(files[0], statistics.sentences)
     written = f"{len(files)} files in {output_directory}" if len(files) > 1 else output
-    print_message(f"Wrote {written}: {format_read_statistics(statistics)}")
+    print_message(
+        f"Wrote {written}: {statistics.sentences:,} sentences, {statistics.words:,} words, "
+        f"{statistics.merged_tokens:,} merged tokens{format_dropped_counts(statistics)}"
+    )

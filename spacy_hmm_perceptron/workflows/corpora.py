@@ -11,9 +11,8 @@ from ..corpus.files.streams import ReadOptions
 from ..corpus.formats import read_sentences
 from ..corpus.reading import check_not_empty
 from ..errors import UserError
-from .console import print_message, track_read_progress
+from .console import format_dropped_counts, print_message, track_read_progress
 
-_INVALID_SENTENCES = "invalid sentences"
 MAX_SKIPPED_FRACTION = 0.2
 
 
@@ -28,14 +27,14 @@ def read_corpus(
 
     limits_skipping: reject a corpus of which `--skip-invalid` drops over `MAX_SKIPPED_FRACTION`.
     """
-    statistics = ReadStatistics(options.statistics.on_invalid)
+    statistics = ReadStatistics(options.statistics.on_invalid, options.statistics.on_inferred)
     with track_read_progress(files, "Reading") as progress:
         options = replace(options, statistics=statistics, progress=progress)
         sentences_by_file = {
             file: [_compact_sentence(sentence, attrs) for sentence in read_sentences(file, options)]
             for file in files
         }
-    skipped_count = statistics.dropped[_INVALID_SENTENCES]
+    skipped_count = statistics.dropped["invalid sentences"]
     total_count = skipped_count + statistics.sentences
     if limits_skipping and skipped_count > MAX_SKIPPED_FRACTION * total_count:
         raise UserError(
@@ -44,14 +43,9 @@ def read_corpus(
         )
     check_not_empty(files[0], statistics.sentences)
     source = files[0] if len(files) == 1 else f"{len(files)} files"
-    skipped = ", ".join(
-        f"{statistics.dropped[name]:,} {name}"
-        for name in (_INVALID_SENTENCES, "sheets without a header")
-        if statistics.dropped[name]
-    )
     print_message(
         f"Read {statistics.sentences:,} sentences, {statistics.words:,} words from {source}"
-        + (skipped and f", skipping {skipped}")
+        + format_dropped_counts(statistics)
     )
     return sentences_by_file
 

@@ -95,11 +95,11 @@ def test_whatever_is_written_is_read_back(directory, name, generated):
         # These formats take a file of one-word lines for one word a line.
         generated = [sentence for sentence in generated if len(sentence.words) > 1] or generated[:1]
     batch, options = make_batch(StringTable(), generated), WriteOptions(tuple(VALUES), columns)
-    output = batch.to_sentences()
-    for index, sentence in enumerate(output):
-        sentence.sent_id = str(index)
+    output = OutputBatch(sent_ids=list(map(str, range(len(generated)))))
     if row.render:
-        output = OutputBatch(row.render(batch, options), sent_ids=[item.sent_id for item in output])
+        output.text = row.render(batch, options)
+    else:
+        output.sentences = batch.to_sentences()
     write_outputs([output], path := directory / f"written{row.extensions[0]}", row, options)
     format = "slash" if name == "tagged" else name
     parsed = read_sentences(path, ReadOptions(format, columns=None if name == "xlsx" else columns))

@@ -6,7 +6,7 @@ import sys
 import pytest
 import spacy
 
-from ..helpers import SAMPLE, get_examples, run_in_directory
+from ..helpers import SAMPLE, get_examples, run_in_directory, run_shell_examples
 
 LEXICON_SCRIPT, REPLACEMENT_SCRIPT = get_examples("lemmatizer.md", "python")
 TEXT = "The children went to Paris with her friends."
@@ -17,7 +17,7 @@ def directory(tmp_path_factory):
     """Where the page's commands have trained the pipeline `en`."""
     directory = tmp_path_factory.mktemp("lemmatizer")
     shutil.copytree(SAMPLE, directory / "sample")
-    printed = run_in_directory(directory, "sh", "-ec", *get_examples("lemmatizer.md", "sh"))
+    printed = run_shell_examples(directory, "lemmatizer.md")
     assert "\tchildren\tchild\tNOUN\t" in printed
     return directory
 

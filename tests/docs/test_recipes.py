@@ -7,7 +7,7 @@ import sys
 import pytest
 import spacy
 
-from ..helpers import ROOT, SAMPLE, get_examples, run_in_directory
+from ..helpers import ROOT, SAMPLE, get_examples, run_in_directory, run_shell_examples
 
 
 @pytest.fixture
@@ -33,9 +33,7 @@ def test_inference_page(checkout):
 
 
 def test_word_classes_page(checkout):
-    assert "Dev scores" in run_in_directory(
-        checkout, "sh", "-ec", "".join(get_examples("word-classes.md", "sh"))
-    )
+    assert "Dev scores" in run_shell_examples(checkout, "word-classes.md")
 
 
 def test_distillation_recipe(joint_model, tmp_path):
@@ -58,7 +56,7 @@ def test_corpora_page(checkout):
 
 
 def test_commands_page(checkout):
-    printed = run_in_directory(checkout, "sh", "-ec", "".join(get_examples("commands.md", "sh")))
+    printed = run_shell_examples(checkout, "commands.md")
     assert "# text = We didn't." in printed and "5-fold cross-validation" in printed
     assert (checkout / "report.html").exists()
     assert len(list(checkout.glob("corpus/*.spacy"))) == 3
@@ -66,7 +64,7 @@ def test_commands_page(checkout):
 
 def test_tutorial(checkout):
     shutil.copytree(ROOT / "docs" / "tutorial", checkout / "docs" / "tutorial")
-    printed = run_in_directory(checkout, "sh", "-ec", "".join(get_examples("tutorial.md", "sh")))
+    printed = run_shell_examples(checkout, "tutorial.md")
     assert "Dokter/NOUN menutup/VERB jendela/NOUN ./PUNCT" in printed
     assert "Petani/NOUN membeli/VERB kuda/NOUN ./PUNCT" in printed
 

@@ -4,12 +4,12 @@ import shutil
 import subprocess
 import sys
 
-from ..helpers import SAMPLE, get_examples, run_in_directory
+from ..helpers import SAMPLE, get_examples, run_in_directory, run_shell_examples
 
 
 def test_shell_examples(tmp_path):
     shutil.copytree(SAMPLE, tmp_path / "sample")
-    output = run_in_directory(tmp_path, "sh", "-ec", "".join(get_examples("tagging.md", "sh")))
+    output = run_shell_examples(tmp_path, "tagging.md")
     for shown in get_examples("tagging.md", "text"):
         assert shown in output
     assert (tmp_path / "model-2" / "config.cfg").is_file()

@@ -4,7 +4,7 @@ import pytest
 from spacy_hmm_perceptron.models.hmm.model import HMM
 from spacy_hmm_perceptron.models.perceptron.model import Perceptron
 from spacy_hmm_perceptron.models.tagging.calibration import fit_calibrated_model
-from spacy_hmm_perceptron.models.tagging.probabilities import predict_with_confidence
+from spacy_hmm_perceptron.models.tagging.probabilities import decode_with_confidence
 
 from .helpers import make_corpus
 
@@ -28,7 +28,7 @@ def test_mean_confidence_matches_accuracy_on_new_text(model_type, settings):
     corpus, labels = make_noisy_corpus(0, 1000)
     model = fit_calibrated_model(model_type(labels=labels, **settings), corpus, 0)
     test, _ = make_noisy_corpus(1, 500)
-    predicted, confidences = predict_with_confidence(model, model.encode_corpus(test))
+    predicted, confidences = decode_with_confidence(model, model.encode_corpus(test))
     is_word = test.type_ids != 0
     assert model.temperature != model_type.temperature
     accuracy = (predicted == test.labels)[is_word].mean()

@@ -11,7 +11,11 @@ from hypothesis import strategies as st
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from spacy_hmm_perceptron.corpus.spacy_docs.multiword_records import Expansion, Word, set_expansion
+from spacy_hmm_perceptron.corpus.spacy_docs.multiword_records import (
+    MultiwordRecord,
+    Word,
+    set_multiword,
+)
 from spacy_hmm_perceptron.errors import UserError
 from spacy_hmm_perceptron.kernels.string_table import StringTable
 from spacy_hmm_perceptron.serialization import CorruptModelError, serialize_state
@@ -143,9 +147,11 @@ def test_overwrite(overwrite, expected):
 def test_multiword_tokens_are_learned_and_lemmatized():
     nlp, lemmatizer = create_pipeline(FACTORY)
     reference, doc = Doc(nlp.vocab, ["des"]), Doc(nlp.vocab, ["des"])
-    set_expansion(reference, Expansion(0, 0, [Word("de", lemma_="de"), Word("les", lemma_="le")]))
+    set_multiword(
+        reference, 0, MultiwordRecord(3, 1, 0, [Word("de", lemma_="de"), Word("les", lemma_="le")])
+    )
     lemmatizer.initialize(lambda: [Example(doc.copy(), reference)])
-    set_expansion(doc, Expansion(0, 0, [Word("de"), Word("les")]))
+    set_multiword(doc, 0, MultiwordRecord(3, 1, 0, [Word("de"), Word("les")]))
     assert [word.lemma_ for word in nlp(doc)[0]._.words] == ["de", "le"]
     assert doc[0].lemma_ == "de"
 

@@ -3,7 +3,11 @@
 import pytest
 from spacy.tokens import Doc
 
-from spacy_hmm_perceptron.corpus.spacy_docs.multiword_records import Expansion, Word, set_expansion
+from spacy_hmm_perceptron.corpus.spacy_docs.multiword_records import (
+    MultiwordRecord,
+    Word,
+    set_multiword,
+)
 
 from .helpers import create_pipeline, get_pos_tags, make_examples
 
@@ -18,7 +22,7 @@ def nlp(factory):
 
 def make_doc(nlp):
     doc = Doc(nlp.vocab, ["Il", "parle", "du", "thé"])
-    set_expansion(doc, Expansion(doc[2].idx, 0, [Word("de"), Word("le")]))
+    set_multiword(doc, doc[2].idx, MultiwordRecord(2, 1, 0, [Word("de"), Word("le")]))
     return doc
 
 

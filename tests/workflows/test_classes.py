@@ -6,7 +6,7 @@ from itertools import product
 import pytest
 import spacy
 
-from spacy_hmm_perceptron.corpus.files.streams import InputFile
+from spacy_hmm_perceptron.corpus.files.streams import InputFile, ReadOptions
 from spacy_hmm_perceptron.corpus.resources.word_classes import read_word_classes
 from spacy_hmm_perceptron.workflows.classes import read_file_words
 
@@ -119,12 +119,14 @@ def test_failures_are_short_and_keep_the_earlier_output(text, content, arguments
 
 def test_words_of_raw_and_tokenized_text(tmp_path):
     path = write_file(tmp_path, "\ufeffI don't\r\n know. \t\r\n \r\nhọc sinh \tđi", "a.tok")
-    assert list(read_file_words(InputFile(path), None)) == [
+    assert list(read_file_words(InputFile(path, ReadOptions(for_tagging=True)), None)) == [
         ["I", "don't"],
         ["know."],
         ["học sinh", "đi"],
     ]
-    assert list(read_file_words(InputFile(path), spacy.blank("en"))) == [
+    assert list(
+        read_file_words(InputFile(path, ReadOptions(for_tagging=True)), spacy.blank("en"))
+    ) == [
         ["I", "do", "n't", "know", "."],
         ["học", "sinh", "đi"],
     ]

@@ -9,8 +9,17 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from .sentence import COLUMNS, MultiwordToken, Sentence
-from .string_ids import Indices, Mask, Slices, StringIds, get_string_id, get_strings, map_strings
-from .values import FORMATTERS, sort_feats
+from .string_ids import (
+    Indices,
+    Mask,
+    Slices,
+    StringIds,
+    get_string_id,
+    get_strings,
+    map_strings,
+    map_to_integers,
+)
+from .values import FORMATTERS, VALUE_CHECKS, sort_feats
 lazy from ...kernels.arrays import factorize_values
 
 # A dataclass would resolve lazy imports, and `--help` must not import Numba.
@@ -53,6 +62,7 @@ class Batch:
         any of `COLUMNS` are uint64, and "confidence" is float. "head" is the index of the head
         word, which for a root is its own, or `MISSING_HEAD`.
     spaces_after: the whitespace after each word, or None if the source does not record it.
+    is_tag_copied: as in a Sentence.
     offsets: shape (2, words), where each word starts and stops in the source, in characters.
     lines: the line of `path` on which each sentence, or its paragraph, starts.
     paragraphs: the indices of the sentences that start a paragraph.
@@ -66,6 +76,7 @@ class Batch:
     spaces_after: StringIds | None = None
     multiwords: Multiwords = field(default_factory=Multiwords)
     is_raw_text: bool = False
+    is_tag_copied: bool = False
     offsets: Indices | None = None
     path: Path | None = None
     lines: Indices | None = None
@@ -109,6 +120,15 @@ class Batch:
         )
         head_ids = np.where(heads == np.arange(len(self)), 0, heads - starts + 1)
         return np.where((starts <= heads) & (heads < stops), head_ids, MISSING_HEAD)
+
+    def find_invalid_values(self) -> dict[int, str]:
+        """A message for each word with an invalid pos or morph, by its index."""
+        return {
+            index: message.format(self.strings[int(ids[index])])
+            for name, (is_invalid, message) in VALUE_CHECKS.items()
+            if (ids := self.columns.get(name)) is not None
+            for index in np.flatnonzero(map_to_integers(self.strings, ids, is_invalid)).tolist()
+        }
 
     def select_string(self, mask: Mask, string: str) -> StringIds:
         """The id of `string` where `mask` is true, and elsewhere that of the empty string."""
@@ -162,7 +182,9 @@ class Batch:
         """
         bounds = list(pairwise(self.sentence_offsets.tolist()))
         words = get_strings(self.strings, self.columns["orth"])
-        sentences = [Sentence(words[start:stop]) for start, stop in bounds]
+        sentences = [
+            Sentence(words[start:stop], is_tag_copied=self.is_tag_copied) for start, stop in bounds
+        ]
 
         def split(values: list[Any]) -> zip[tuple[Sentence, list[Any]]]:
             return zip(sentences, (values[start:stop] for start, stop in bounds), strict=True)
@@ -211,7 +233,7 @@ def make_batch(strings: StringTable, sentences: Sequence[Sentence]) -> Batch:
     columns = {"orth": intern_values(strings, [*sentence.words for sentence in sentences])}
     columns["sent_start"] = np.zeros(offsets[-1], np.uint64)
     columns["sent_start"][offsets[:-1]] = 1
-    batch = Batch(strings, columns)
+    batch = Batch(strings, columns, is_tag_copied=any(item.is_tag_copied for item in sentences))
     for name in {*sentence.columns for sentence in sentences}:
         values = [
             *(sentence.columns.get(name) or [""] * len(sentence.words)) for sentence in sentences

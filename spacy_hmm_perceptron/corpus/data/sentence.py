@@ -27,6 +27,7 @@ class Sentence:
     columns: any of `COLUMNS`. A missing value is "", and a column with no values may be left out.
     heads: as in CoNLL-U, from 1, with 0 for the root; None where missing. Empty if unparsed.
     origin: the file and line where the sentence starts.
+    is_tag_copied: the source has one column of UD tags, which gives both `pos` and `tag`.
     confidences: the probability of each word's predicted tags. Empty unless it was requested.
     """
 
@@ -38,6 +39,7 @@ class Sentence:
     starts_document: bool = False
     starts_paragraph: bool = False
     origin: tuple[Path, int] | None = None
+    is_tag_copied: bool = False
     confidences: Sequence[float] = ()
 
     def get_surface_tokens(self) -> tuple[Sequence[str], Sequence[str]]:

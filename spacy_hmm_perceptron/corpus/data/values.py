@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 
+from ...attributes import UD_TAGS
+
 _FEATURE = re.compile(r"[^\s=,]+=[^\s=,]+(,[^\s=,]+)*")
 _TAB_OR_LINE_BREAK = re.compile(r"(?<! ) *[\t\n\r\v\f\x1c-\x1e\x85\u2028\u2029]\s*")
 _CACHE_SIZE = 1 << 14
@@ -38,6 +40,19 @@ def format_value(value: str) -> str:
     return replace_line_breaks(value).strip(" ") or "_"
 
 
+def normalize_pos(pos: str) -> str:
+    """A UD tag in capitals. Any other value stays as it is."""
+    return pos.upper() if pos.upper() in UD_TAGS else pos
+
+
+# By attribute: whether a value is invalid, and the message for one that is.
+VALUE_CHECKS: frozendict[str, tuple[Callable[[str], bool], str]] = frozendict(
+    morph=(
+        lambda feats: bool(feats) and not is_valid_feats(feats),
+        "malformed FEATS {!r:.60}: expected Name=Value|Name=Value, each once",
+    ),
+    pos=(lambda pos: bool(pos) and pos not in UD_TAGS, "UPOS {!r:.60} is not a UD tag"),
+)
 # By the name of a batch's column. spaCy's SPACE is not a UD tag.
 FORMATTERS: frozendict[str, Callable[[str], str]] = frozendict(
     orth=format_value,

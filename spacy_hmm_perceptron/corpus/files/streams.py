@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, NamedTuple, cast
 
@@ -52,6 +52,11 @@ class ReadOptions:
     for_tagging: bool = False
     keep_annotations: bool = False
 
+    @property
+    def reads_annotations(self) -> bool:
+        """Whether more than the words is needed."""
+        return self.keep_annotations or not self.for_tagging
+
 
 class TextBlock(NamedTuple):
     """Whole lines of a file, and the number of the first."""
@@ -89,17 +94,27 @@ class InputFile:
         self.path, self.options = path, options or ReadOptions()
         self._buffers = self._read_buffers()
 
-    def peek_text(self, is_enough: Callable[[str], object]) -> str:
-        """The file's first lines, until `is_enough` accepts them. They can still be read."""
-        buffers: list[bytes] = []
-        text = ""
-        for buffer in self._buffers:
-            buffers.append(buffer)
-            data = b"".join(self._transcode([b"".join(buffers)]))
-            text = _normalize_lines(data).decode(errors="replace")
-            if is_enough(text[: text.rfind("\n") + 1]) or len(data) >= _MAX_PEEK_BYTES:
+    def peek_lines(self, count: int, is_enough: Callable[[str], object] = lambda _: False) -> str:
+        """The first lines, however fast they arrive. They can still be read.
+
+        is_enough: ends the lines before `count`. It gets the text up to each line feed in turn.
+        """
+        buffers, source = [], self._buffers
+
+        def record_buffers() -> Iterator[bytes]:
+            remaining = _MAX_PEEK_BYTES
+            while remaining > 0 and (buffer := next(source, None)) is not None:
+                buffers.append(buffer)
+                yield buffer[:remaining]
+                remaining -= len(buffer)
+
+        text, self._buffers = "", record_buffers()
+        lines = (*block.data[:-1].split(b"\n", count) for block in self.read_byte_blocks())
+        for line in islice(lines, count):
+            text += line.decode(errors="replace") + "\n"
+            if is_enough(text):
                 break
-        self._buffers = chain(buffers, self._buffers)
+        self._buffers = chain(buffers, source)
         return text
 
     def read_bytes(self) -> bytes:

@@ -71,6 +71,9 @@ def group_sentence_chunks(sentences: Iterable[Sentence]) -> Iterator[SentenceChu
     group: list[Sentence] = []
     word_count = 0
     for sentence in sentences:
+        if group and sentence.is_tag_copied != group[0].is_tag_copied:
+            yield SentenceChunk(group)
+            group, word_count = [], 0
         group.append(sentence)
         word_count += len(sentence.words)
         if word_count >= _SENTENCE_CHUNK_WORDS:

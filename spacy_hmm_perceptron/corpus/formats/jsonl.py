@@ -24,18 +24,9 @@ type JsonRecord = dict[str, Any]
 
 # The fields that `render_jsonl` can write, other than "text".
 _ANNOTATION_FIELDS = frozenset(
-    {
-        "words",
-        *PREDICTED_ATTRS,
-        "head",
-        "dep",
-        "confidence",
-        "multiwords",
-        "offsets",
-        "source_file",
-        "source_line",
-    }
-)
+    ("words", *PREDICTED_ATTRS, "head", "dep", "confidence", "multiwords", "offsets")
+) | {"source_file", "source_line"}
+_MAX_BLANK_LINES = 1000
 _START_OF_JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"')
 
 
@@ -68,10 +59,7 @@ def _load_record(line: TextBlock) -> JsonRecord:
 
 def read_jsonl_chunks(file: InputFile) -> Iterator[Chunk]:
     """Chunks of the records' texts or, if they have annotations to keep, of their words."""
-    if (
-        file.options.keep_annotations
-        and '"words"' in file.peek_text(str.strip).lstrip().partition("\n")[0]
-    ):
+    if file.options.keep_annotations and _starts_with_words(file):
         yield from group_sentence_chunks(read_jsonl(file))
         return
     for block in file.read_blocks():
@@ -80,6 +68,22 @@ def read_jsonl_chunks(file: InputFile) -> Iterator[Chunk]:
         file.options.statistics.dropped["records with no words"] += empty_count
         if columns := [list(chain.from_iterable(column)) for column in zip(*records, strict=True)]:
             yield from group_text_segments(file.path, TextSegments._make(columns))
+
+
+def _starts_with_words(file: InputFile) -> bool:
+    try:
+        record = _load_record(TextBlock(file.path, 1, file.peek_lines(_MAX_BLANK_LINES, str.strip)))
+    except CorpusError:
+        return False
+    return "word" in _get_lists(record)
+
+
+def _get_lists(record: JsonRecord) -> dict[str, list[Any]]:
+    """The fields that are lists, by the name of their column."""
+    items = reversed(record.items())
+    return {
+        get_column_name(name) or name: value for name, value in items if isinstance(value, list)
+    }
 
 
 def _split_record(line: TextBlock, record: JsonRecord) -> TextSegments:
@@ -115,11 +119,7 @@ def read_jsonl(file: InputFile) -> Iterator[Sentence]:
 
 
 def _parse_sentence(line: TextBlock, record: JsonRecord) -> Sentence:
-    lists = {
-        get_column_name(name) or name: value
-        for name, value in reversed(record.items())
-        if isinstance(value, list)
-    }
+    lists = _get_lists(record)
     words = lists.get("word")
     if not (words and all(isinstance(word, str) and word.strip() for word in words)):
         raise line.make_error(0, 'expected a list of strings in the field "words", none empty')
@@ -159,29 +159,13 @@ def render_jsonl(batch: Batch, options: WriteOptions) -> Slices:
     text = map_strings(strings, forms, _escape_form), map_strings(strings, spaces, _escape_string)
     parts: list[Fragment | Rows] = ['{"text": "', Rows(*text), '"']
     for name in options.get_columns():
+        is_number = name in ("head", "confidence")
         if name == "word":
-            parts += (
-                ', "words": ["',
-                Rows(
-                    text[0]
-                    if not len(batch.multiwords.starts)
-                    else map_strings(strings, batch.columns["orth"], _escape_form),
-                    separator='", "',
-                ),
-                '"]',
-            )
-        elif name in ("head", "confidence"):
-            parts += (
-                f', "{name}": [',
-                Rows(batch.format_column(name, _format_number), separator=", "),
-                "]",
-            )
+            name, values = "words", map_strings(strings, batch.columns["orth"], _escape_form)
         else:
-            parts += (
-                f', "{name}": ["',
-                Rows(batch.format_column(name, _escape_string), separator='", "'),
-                '"]',
-            )
+            values = batch.format_column(name, _format_number if is_number else _escape_string)
+        quote = "" if is_number else '"'
+        parts += f', "{name}": [{quote}', Rows(values, separator=f"{quote}, {quote}"), f"{quote}]"
     if len(batch.multiwords.starts):
         parts += _render_multiwords(batch)
     if batch.offsets is not None:

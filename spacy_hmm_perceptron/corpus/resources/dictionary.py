@@ -1,4 +1,4 @@
-"""Reading a dictionary: a table of words with their tags, in any tag set, and optional lemmas."""
+"""Reading dictionaries and user lexicons: tables of words with their tags and lemmas."""
 
 import re
 from collections.abc import Iterator
@@ -35,23 +35,33 @@ class _Layout(NamedTuple):
     lemma_index: int | None
 
 
+_WORD_AND_TAGS = _Layout(0, list(range(1, _MAX_TAG_COLUMNS + 1)), None)
+
+
 def read_dictionary(path: Path | str) -> list[DictionaryEntry]:
     """Read UTF-8 text with separated columns, or the first sheet of an `.xlsx` workbook.
 
     A header names the columns. Without one, the word is first, and the other columns are told
     apart by their values. A word with several tags gets an entry for each.
     """
-    path = Path(path)
+    if not (entries := [entry for _, entry in _read_entries(Path(path))]):
+        raise CorpusError(Path(path), None, "the dictionary has no entries")
+    return entries
+
+
+def _read_entries(
+    path: Path, default_layout: _Layout | None = None
+) -> Iterator[tuple[int, DictionaryEntry]]:
+    """Each entry with its line. Without a header or `default_layout`, the values decide."""
     if not path.exists() or path.is_dir():
-        raise CorpusError(path, None, "no such dictionary file")
+        raise CorpusError(path, None, "no such file")
     rows: Iterator[Row]
     if path.suffix.lower() == ".xlsx":
         rows = next(read_sheets(InputFile(path)), iter(()))
     else:
-        rows = read_delimited_rows(read_blocks(path))
+        rows = read_delimited_rows(read_blocks(path), is_ragged=True)
     rows = (row for row in rows if row.cells)
-    layout, sample = _find_layout(path, list(islice(rows, SAMPLE_WORD_COUNT)))
-    entries = []
+    layout, sample = _find_layout(path, list(islice(rows, SAMPLE_WORD_COUNT)), default_layout)
     for row in chain(sample, rows):
         word = get_cell(row, layout.word_index)
         lemma = "" if layout.lemma_index is None else get_cell(row, layout.lemma_index)
@@ -59,11 +69,12 @@ def read_dictionary(path: Path | str) -> list[DictionaryEntry]:
         if row.error or not (word and "".join(row.cells).isprintable()):
             _validate_entry(path, row, [word, lemma, *tags])
         for cell in tags or [""]:
-            for tag in _TAG_SEPARATOR.split(cell) if " " in cell else [cell]:
-                entries.append(DictionaryEntry(word, tag, lemma))
-    if not entries:
-        raise CorpusError(path, None, "the dictionary has no entries")
-    return entries
+            for tag in (
+                _TAG_SEPARATOR.split(cell)
+                if " " in cell and layout is not default_layout
+                else [cell]
+            ):
+                yield row.line, DictionaryEntry(word, tag, lemma)
 
 
 def _validate_entry(path: Path, row: Row, cells: list[str]) -> None:
@@ -75,7 +86,9 @@ def _validate_entry(path: Path, row: Row, cells: list[str]) -> None:
         raise CorpusError(path, row.line, "not UTF-8 text; save the file as UTF-8") from None
 
 
-def _find_layout(path: Path, sample: list[Row]) -> tuple[_Layout, list[Row]]:
+def _find_layout(
+    path: Path, sample: list[Row], default: _Layout | None
+) -> tuple[_Layout, list[Row]]:
     """The layout, and the rows of `sample` below any title and header."""
     for index, row in enumerate(sample[:_MAX_TITLE_ROWS]):
         names = list(map(get_column_name, row.cells))
@@ -84,6 +97,8 @@ def _find_layout(path: Path, sample: list[Row]) -> tuple[_Layout, list[Row]]:
             tag_indices = [column for column, name in enumerate(names) if name in ("pos", "tag")]
             lemma_index = names.index("lemma") if "lemma" in names else None
             return _Layout(names.index(word_name), tag_indices, lemma_index), sample[index + 1 :]
+    if default:
+        return default, sample
     while find_title(sample):
         sample = sample[1:]
     return _infer_layout(path, sample), sample
@@ -96,7 +111,8 @@ def _infer_layout(path: Path, sample: list[Row]) -> _Layout:
         if all(second) and len(set(words)) < len(set(second)):
             return _Layout(1, [2], 0)
         return _Layout(0, [2], 1)
-    if len(set(second)) > max(_MIN_WORDS_TO_COMPARE, 0.8 * len(sample)):
+    max_tag_count = max(_MIN_WORDS_TO_COMPARE, 0.8 * len(sample))
+    if len(set(second)) > max_tag_count:
         raise CorpusError(
             path,
             sample[0].line,
@@ -105,26 +121,33 @@ def _infer_layout(path: Path, sample: list[Row]) -> _Layout:
         )
     if resembles_lemmas(words, third):
         return _Layout(0, [1], 2)
-    second_values = set(second)
-    if 2 * sum(value in second_values for value in third if value) > sum(map(bool, third)):
-        return _Layout(0, list(range(1, _MAX_TAG_COLUMNS + 1)), None)
-    return _Layout(0, [1], None)
+    # A third column has further tags or glosses, which most rows would have, and in other words.
+    second_values, values = set(second), list(filter(None, third))
+    is_optional = len(values) < len(third) and " " not in "".join(values)
+    has_tags = (
+        2 * sum(map(second_values.__contains__, values)) > len(values)
+        or (is_optional and len(set(values)) <= max_tag_count)
+        or all(map(str.isupper, [*second, *values]))
+    )
+    return _WORD_AND_TAGS if has_tags else _Layout(0, [1], None)
 
 
-def read_user_lexicon(path: Path) -> dict[str, list[str]]:
-    """The tags of each word. The lines of one word add up."""
-    if not path.is_file():
-        raise CorpusError(path, None, "no such lexicon file")
-    entries: dict[str, list[str]] = {}
-    for block in read_blocks(path):
-        block.validate_encoding()
-        for offset, line in enumerate(block.text.split("\n")):
-            if not line.strip():
-                continue
-            word, *tags = (field.strip() for field in line.rstrip().split("\t"))
-            if not (word and tags and all(tags)):
-                raise block.make_error(
-                    offset, "expected a word and its tags, with one tab between each"
-                )
-            entries.setdefault(word, []).extend(tags)
-    return entries
+def read_tag_lexicon(path: Path) -> dict[str, list[str]]:
+    """The tags of each word. Without a header, a row has a word and any number of tags."""
+    lexicon: dict[str, list[str]] = {}
+    for line, (word, tag, _) in _read_entries(path, _WORD_AND_TAGS):
+        if not tag:
+            raise CorpusError(path, line, "expected a word and its tags, with a tab between each")
+        lexicon.setdefault(word, []).append(tag)
+    return lexicon
+
+
+def read_lemma_lexicon(path: Path) -> dict[str, dict[str, str]]:
+    """The lemma of each word for each tag, or for the tag "" if it has none."""
+    lexicon: dict[str, dict[str, str]] = {}
+    for line, (word, tag, lemma) in _read_entries(path):
+        if not lemma:
+            message = f"no lemma for {word!r}; give each word one, under the header word, lemma"
+            raise CorpusError(path, line, message)
+        lexicon.setdefault(word, {})[tag] = lemma
+    return lexicon

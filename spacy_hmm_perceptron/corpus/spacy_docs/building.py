@@ -15,7 +15,7 @@ from ..data.trees import compute_depths, get_doc_compatible_heads
 from ..errors import ReadStatistics
 from .arrays import intern_attr_values, read_array, write_array
 from .multiword_modes import resolve_multiwords
-from .multiword_records import Expansion, set_expansion, set_range_length
+from .multiword_records import MultiwordRecord, set_multiword
 
 _PLAIN_SPACES = frozenset({"", " "})
 _PARAGRAPH_BREAK = "\n\n"
@@ -63,7 +63,7 @@ def make_doc(
 ) -> Doc:
     """Build a Doc with sentence starts and those of `columns` that the sentences have.
 
-    Multiword tokens are stored as `multiword_extension` describes.
+    Multiword tokens are stored as `multiword_records` describes.
 
     paragraph_breaks: put a whitespace token with a blank line between paragraphs.
     """
@@ -164,9 +164,10 @@ def _store_multiwords(
     for start, end, form in sentence.multiwords:
         offset = int(offsets[start - merged_count])
         if "".join(sentence.words[start:end]) == form:
-            set_range_length(doc, offset, end - start)
+            stop = int(offsets[end - 1 - merged_count]) + len(sentence.words[end - 1])
+            set_multiword(doc, offset, MultiwordRecord(stop - offset, end - start))
             continue
         words = list(zip(*(field[start:end] for field in (sentence.words, *fields)), strict=True))
         main_index = min(range(start, end), key=depths.__getitem__) - start
-        set_expansion(doc, Expansion(offset, main_index, words))
+        set_multiword(doc, offset, MultiwordRecord(len(form), 1, main_index, words))
         merged_count += end - start - 1

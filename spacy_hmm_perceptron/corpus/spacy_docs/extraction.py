@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 from spacy.tokens import Doc
 
-from ...attributes import PREDICTED_ATTRS
 from ..data.batch import MISSING_HEAD, Batch, Multiwords, intern_values
 from ..data.sentence import COLUMNS, Sentence
 from ..data.string_ids import (
@@ -19,11 +18,17 @@ from ..data.string_ids import (
     map_to_integers,
 )
 from .arrays import lookup_strings, read_array
-from .multiword_records import Word, get_expansions, get_range_lengths
+from .multiword_records import Multiword
+from .word_arrays import (
+    WordArray,
+    count_token_words,
+    expand_tokens,
+    find_all_multiwords,
+    read_confidences,
+)
 lazy from ...kernels.string_table import StringTable
 
-_STRUCTURE_ATTRS = ("ORTH", "SPACY", "SENT_START", "HEAD", "IDX", "LENGTH")
-_WORD_FIELDS = ("orth", *PREDICTED_ATTRS)  # In the order of `Word`.
+_STRUCTURE_ATTRS = ("orth", "spacy", "sent_start", "head", "idx", "length")
 
 
 def extract_sentences(
@@ -50,35 +55,34 @@ def extract_batch(
     columns: Collection[str] = COLUMNS,
     *,
     keep_whitespace: bool = False,
+    with_confidence: bool = False,
 ) -> tuple[Batch, Indices]:
     """The syntactic words of some Docs, and the index of each sentence's Doc.
 
     Whitespace tokens go into `spaces_after`, unless `keep_whitespace`. One with a blank line ends
     a paragraph. The batch's offsets are relative to each Doc's text.
     """
-    attrs = [*_STRUCTURE_ATTRS, *(name.upper() for name in columns)]
-    array = np.concatenate([read_array(doc, attrs) for doc in docs])
-    values = dict(zip(attrs, array.T, strict=True))
-    doc_indices = np.repeat(np.arange(len(docs)), [len(doc) for doc in docs])
+    values, words, multiwords = _read_words(docs, columns)
+    doc_indices = values["doc"]
     token_columns = {
         name: intern_values(strings, lookup_strings(docs[0].vocab, keys).tolist())
         for name in ("orth", *columns)
-        if (keys := values[name.upper()]).any() or name == "orth"
+        if (keys := values[name]).any() or name == "orth"
     }
     is_word = keep_whitespace | (map_to_integers(strings, token_columns["orth"], str.isspace) == 0)
-    is_start = (values["SENT_START"] == 1) | (np.diff(doc_indices, prepend=-1) > 0)
+    is_start = (values["sent_start"] == 1) | (np.diff(doc_indices, prepend=-1) > 0)
     word_columns = {name: ids[is_word] for name, ids in token_columns.items()}
     word_columns["sent_start"] = np.diff(is_start.cumsum()[is_word], prepend=0)
     batch = Batch(strings, word_columns)
-    starts = values["IDX"][is_word]
-    batch.offsets = np.stack([starts, starts + values["LENGTH"][is_word]]).view(np.int64)
+    starts = values["idx"][is_word]
+    batch.offsets = np.stack([starts, starts + values["length"][is_word]]).view(np.int64)
 
-    spaces = values["SPACY"] * get_string_id(strings, " ")
+    spaces = values["spacy"] * get_string_id(strings, " ")
     batch.spaces_after = _fold_whitespace(
         strings, token_columns["orth"], spaces, is_word, doc_indices
     )
     if "dep" in word_columns:
-        heads = _find_head_words(values["HEAD"].view(np.int64), is_word)
+        heads = _find_head_words(values["head"], is_word)
         word_columns["head"] = np.where(word_columns["dep"], heads, MISSING_HEAD)
         word_columns["dep"] = map_strings(strings, word_columns["dep"], _convert_relation)
     doc_indices = doc_indices[is_word]
@@ -86,8 +90,10 @@ def extract_batch(
     preceding_spaces = batch.spaces_after[batch.sentence_offsets[1:-1] - 1]
     follows_blank_line = map_to_integers(strings, preceding_spaces, _has_blank_line)
     batch.paragraphs = (np.flatnonzero(follows_blank_line) + 1).tolist()
-    if any(doc.user_data for doc in docs):
-        _restore_multiwords(batch, docs, doc_indices, columns)
+    if multiwords:
+        batch.multiwords = _locate_multiwords(batch, words, multiwords, is_word)
+    if with_confidence:
+        word_columns["confidence"] = read_confidences(docs, words)[is_word]
     return batch, sentence_doc_indices
 
 
@@ -117,9 +123,8 @@ def _fold_whitespace(
     return spaces[is_word]
 
 
-def _find_head_words(head_offsets: Indices, is_word: Mask) -> Indices:
+def _find_head_words(heads: Indices, is_word: Mask) -> Indices:
     """The index among words of each word's head. A whitespace head gives way to its own head."""
-    heads = np.arange(len(is_word)) + head_offsets
     for _ in range(len(heads).bit_length()):
         has_whitespace_head = ~is_word[heads]
         heads[has_whitespace_head] = heads[heads[has_whitespace_head]]
@@ -127,49 +132,44 @@ def _find_head_words(head_offsets: Indices, is_word: Mask) -> Indices:
     return np.where(is_word[heads], word_indices[heads], word_indices)[is_word]
 
 
-def _restore_multiwords(
-    batch: Batch, docs: Sequence[Doc], doc_indices: Indices, names: Collection[str]
-) -> None:
-    """Replace each token that has an expansion with its words, and record all the ranges."""
-    assert batch.offsets is not None and batch.spaces_after is not None
-    strings, forms = batch.strings, get_strings(batch.strings, batch.columns["orth"])
-    keys = zip(doc_indices.tolist(), batch.offsets[0].tolist(), strict=True)
-    token_indices = {key: index for index, key in enumerate(keys)}
-    word_counts, main_indices = np.ones(len(batch), np.int64), np.zeros(len(batch), np.int64)
-    # A retokenizer may have left a range or an expansion without its tokens.
-    ranges: dict[int, tuple[int, str]] = {}
-    words: list[Sequence[str]] = []
-    for doc_index, doc in enumerate(docs):
-        for offset, length in get_range_lengths(doc).items():
-            index = token_indices.get((doc_index, offset), len(batch))
-            stop = index + length
-            if stop <= len(batch) and not batch.columns["sent_start"][index + 1 : stop].any():
-                ranges[index] = length, "".join(forms[index:stop])
-        for offset, main_index, expansion in get_expansions(doc):
-            if (index := token_indices.get((doc_index, offset), -1)) >= 0:
-                word_counts[index], main_indices[index] = len(expansion), main_index
-                ranges[index] = len(expansion), forms[index]
-                words += (Word(*fields) for fields in expansion)
+def _read_words(
+    docs: Sequence[Doc], columns: Collection[str]
+) -> tuple[dict[str, np.ndarray], WordArray, list[Multiword]]:
+    """spaCy's keys for each word or whitespace token, with "head" as a row and its "doc" index."""
+    names = (*_STRUCTURE_ATTRS, *columns)
+    tokens = np.concatenate([read_array(doc, [name.upper() for name in names]) for doc in docs])
+    multiwords = find_all_multiwords(docs, with_ranges=True)
+    expansions = [multiword for multiword in multiwords if multiword.record.words]
+    words = expand_tokens(tokens, names, expansions)
+    values = dict(zip(names, words.tokens.T, strict=True))
+    sources = np.repeat(np.arange(len(tokens)), count_token_words(len(tokens), expansions))
+    values["doc"] = np.repeat(np.arange(len(docs)), [len(doc) for doc in docs])[sources]
+    values["spacy"][:-1] |= np.diff(sources) == 0
+    # The main word takes the token's place in the tree, and the others depend on it.
+    main_rows = words.select_tokens(np.arange(len(sources)))
+    is_main = main_rows[sources] == np.arange(len(sources))
+    values["head"] = main_rows[sources + values["head"].view(np.int64) * is_main]
+    if "dep" in values:
+        values["dep"][~is_main & (values["dep"] != 0)] = docs[0].vocab.strings.add("dep")
+    return values, words, multiwords
 
-    sources = np.repeat(np.arange(len(batch)), word_counts)
-    first_words = word_counts.cumsum() - word_counts
-    is_expanded, is_first = word_counts[sources] > 1, np.diff(sources, prepend=-1) > 0
-    columns = batch.columns = {name: values[sources] for name, values in batch.columns.items()}
-    batch.set_sentence_starts(is_first & (columns["sent_start"] == 1))
-    batch.offsets, batch.spaces_after = batch.offsets[:, sources], batch.spaces_after[sources]
-    batch.spaces_after[:-1][~is_first[1:]] = get_string_id(strings, " ")
-    for name, values in zip(_WORD_FIELDS, zip(*words, strict=True), strict=False):
-        if name in ("orth", *names) and any(values):
-            columns.setdefault(name, np.zeros(len(sources), np.uint64))
-            columns[name][is_expanded] = intern_values(strings, list(values))
-    if "head" in columns:
-        # The main word takes the token's place in the tree, and the others depend on it.
-        main_words, has_head = first_words + main_indices, columns["head"] != MISSING_HEAD
-        is_dependent = has_head & (main_words[sources] != np.arange(len(sources)))
-        heads = main_words[np.where(is_dependent, sources, columns["head"])]
-        columns["head"] = np.where(has_head, heads, MISSING_HEAD)
-        columns["dep"][is_dependent] = get_string_id(strings, "dep")
-    indices = sorted(ranges)
-    starts = first_words[indices]
-    stops = starts + np.array([ranges[index][0] for index in indices], np.int64)
-    batch.multiwords = Multiwords(starts, stops, strings.add_all([ranges[i][1] for i in indices]))
+
+def _locate_multiwords(
+    batch: Batch, words: WordArray, multiwords: list[Multiword], is_word: Mask
+) -> Multiwords:
+    """The multiword tokens by word index, except any that a sentence boundary divides."""
+    docs, indices, offsets, records = zip(*multiwords, strict=True)
+    rows = words.select_tokens(is_word.cumsum() - 1)[list(indices)]
+    starts = rows - [record.main_index for record in records]
+    stops = starts + [len(record.words) or record.token_count for record in records]
+    forms = get_strings(batch.strings, batch.columns["orth"])
+    texts = [
+        doc.char_span(offset, offset + record.character_count).text
+        if record.words
+        else "".join(forms[start:stop])
+        for doc, offset, record, start, stop in zip(
+            docs, offsets, records, starts, stops, strict=True
+        )
+    ]
+    is_valid = stops <= batch.sentence_offsets[batch.sentence_offsets.searchsorted(starts, "right")]
+    return Multiwords(starts[is_valid], stops[is_valid], batch.strings.add_all(texts)[is_valid])

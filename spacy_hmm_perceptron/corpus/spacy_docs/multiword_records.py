@@ -1,20 +1,19 @@
 """How a Doc holds multiword tokens, and `token._.words`.
 
-Both kinds are stored in `doc.user_data` as token extensions, by character offset, so that they
-follow their tokens when Docs are cut, joined or serialized:
+A record is stored in `doc.user_data` as a token extension, by character offset, so that it follows
+its tokens when Docs are cut, joined or serialized. There are two kinds:
 
 - A token such as `du` stays one token, and has an *expansion* into its syntactic words.
-- Words that concatenate to their token, such as `do` and `n't`, are tokens themselves. The first
-  has the *length* of the range.
+- Words that concatenate to their token, such as `do` and `n't`, are a *range* of tokens.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from operator import itemgetter
 from typing import Any, NamedTuple
 
-from spacy.tokens import Doc, Token
+from spacy.tokens import Doc, Span, Token
 
-_EXPANSION = "multiword_expansion"
-_RANGE_LENGTH = "multiword_length"
+_EXTENSION = "multiword"
 
 
 class Word(NamedTuple):
@@ -27,12 +26,26 @@ class Word(NamedTuple):
     lemma_: str = ""
 
 
-class Expansion(NamedTuple):
-    """The words of the token at character `offset`, which is annotated as `words[main_index]`."""
+class MultiwordRecord(NamedTuple):
+    """Valid for as long as `token_count` tokens span exactly `character_count` characters.
 
+    words: the fields of a Word for each word of an expansion. Empty for a range.
+    main_index: the word whose values are the token's. Only its text is read from `words`.
+    """
+
+    character_count: int
+    token_count: int
+    main_index: int = 0
+    words: Sequence[Sequence[str]] = ()
+
+
+class Multiword(NamedTuple):
+    """A valid record of `doc`, which starts at character `offset`."""
+
+    doc: Doc
+    token_index: int
     offset: int
-    main_index: int
-    words: Sequence[Sequence[str]]  # Each has the fields of a Word.
+    record: MultiwordRecord
 
 
 def get_extension_key(name: str, offset: int) -> Any:
@@ -40,44 +53,44 @@ def get_extension_key(name: str, offset: int) -> Any:
     return "._.", name, offset, None
 
 
-def set_expansion(doc: Doc, expansion: Expansion) -> None:
-    """Store an expansion in `doc`, as plain tuples that msgpack can write."""
-    offset, main_index, words = expansion
-    doc.user_data[get_extension_key(_EXPANSION, offset)] = main_index, tuple(map(tuple, words))
+def set_multiword(doc: Doc, offset: int, record: MultiwordRecord) -> None:
+    """Store a record as plain tuples, which msgpack can write."""
+    words = tuple(map(tuple, record.words))
+    doc.user_data[get_extension_key(_EXTENSION, offset)] = *record[:-1], words
 
 
-def get_expansions(doc: Doc, offsets: Iterable[int] | None = None) -> list[Expansion]:
-    """The expansions of `doc`, or of its tokens at `offsets`, in order of offset."""
-    if offsets is None:
-        values = _iter_values(doc, _EXPANSION)
-    else:
-        values = ((key, doc.user_data.get(get_extension_key(_EXPANSION, key))) for key in offsets)
-    return sorted(Expansion(offset, *value) for offset, value in values if value)
+def find_multiwords(
+    text: Doc | Span, first_index: int = 0, *, with_ranges: bool = True
+) -> list[Multiword]:
+    """The valid records that start in `text`, whose first token gets `first_index`, in order.
 
-
-def set_range_length(doc: Doc, offset: int, token_count: int) -> None:
-    """Record that `token_count` tokens, from character `offset`, are one multiword token."""
-    doc.user_data[get_extension_key(_RANGE_LENGTH, offset)] = token_count
-
-
-def get_range_lengths(doc: Doc) -> dict[int, int]:
-    """The number of tokens in each range of `doc`, by character offset."""
-    return dict(_iter_values(doc, _RANGE_LENGTH))
-
-
-def _iter_values(doc: Doc, name: str) -> Iterator[tuple[int, Any]]:
-    for key, value in doc.user_data.items():
-        if type(key) is tuple and len(key) == 4 and key[1] == name:
-            yield key[2], value
+    The time for a Span does not depend on the length of its Doc.
+    """
+    doc, found = text.doc, []
+    keys: Iterable[Any] = doc.user_data
+    if isinstance(text, Span):
+        keys = [get_extension_key(_EXTENSION, token.idx) for token in text] if keys else ()
+        first_index -= text.start
+    for key in keys:
+        is_record = type(key) is tuple and len(key) == 4 and key[1] == _EXTENSION
+        if is_record and (fields := doc.user_data.get(key)) and (with_ranges or fields[-1]):
+            offset, record = key[2], MultiwordRecord._make(fields)
+            span = doc.char_span(offset, offset + record.character_count)
+            if span is not None and len(span) == record.token_count:
+                found.append(Multiword(doc, first_index + span.start, offset, record))
+    found.sort(key=itemgetter(1))
+    return found
 
 
 def get_words(token: Token) -> tuple[Word, ...]:
     """The syntactic words of a token: itself, unless it has an expansion."""
-    expansion = token.doc.user_data.get(get_extension_key(_EXPANSION, token.idx))
-    if expansion is None:
-        return (Word(token.text, token.pos_, token.tag_, str(token.morph), token.lemma_),)
-    words = (Word(*fields) for fields in expansion[1])
-    return tuple(word._replace(morph="") if word.morph == "_" else word for word in words)
+    own = Word(token.text, token.pos_, token.tag_, str(token.morph), token.lemma_)
+    if get_extension_key(_EXTENSION, token.idx) in token.doc.user_data:
+        for *_, record in find_multiwords(token.doc[token.i : token.i + 1], with_ranges=False):
+            words = [Word(*fields) for fields in record.words]
+            words[record.main_index] = own._replace(text=words[record.main_index].text)
+            return tuple(word._replace(morph="") if word.morph == "_" else word for word in words)
+    return (own,)
 
 
 def register_words_extension() -> None:

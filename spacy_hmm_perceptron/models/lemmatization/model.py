@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ...serialization import State, read_field, read_string_list, validate_field
 from ..learning.ranking import choose_candidates
 from ..learning.weights import WeightVector, decode_weight_vector, encode_weight_vector
-from ..text.code_points import encode_code_points, fold_case
+from ..text.code_points import detect_dotless_i, encode_code_points, fold_case
 from ..text.normalization import normalize_words
 from .casing import build_cased_lemma, build_casing_dataset
 from .edit_scripts import (
@@ -26,7 +26,7 @@ from .edit_scripts import (
 from .entries import EntryTable
 from .features import FEATURE_COUNT, generate_candidates
 from .lexicon import build_lemma_index, look_up_words
-from .words import EncodedWords, LabeledWords, detect_dotless_i, encode_words
+from .words import EncodedWords, LabeledWords, encode_words
 
 _RANKING_BATCH_SIZE = 512  # Keeps the candidates' features in the processor's cache.
 _MIN_LETTER_FREQUENCY = (

@@ -7,14 +7,14 @@ from numpy.typing import NDArray
 
 from ..learning.ranking import RankingDataset, fit_ranker
 from ..learning.updates import UPDATE_SIZE
-from ..text.code_points import fold_case
+from ..text.code_points import detect_dotless_i, fold_case
 from ..text.normalization import normalize_words
 from .casing import Casing, build_casing_dataset, find_casing
 from .edit_scripts import learn_edit_scripts
 from .entries import Entry, EntryCounter, EntryTable
 from .features import LemmaCandidates, generate_candidates
 from .model import LemmaModel
-from .words import LabeledWords, detect_dotless_i, encode_words
+from .words import LabeledWords, encode_words
 
 _EPOCH_COUNT = 6
 _MARGIN = 20 * UPDATE_SIZE
@@ -35,16 +35,17 @@ class LemmaTrainer:
         self._counter: EntryCounter | None = None
         self._is_stale = False
 
-    def add_entries(self, counts: Mapping[Entry, int]) -> None:
-        """Count one batch of annotations."""
-        if counts:
-            self._get_counter().add_batch(counts)
-            self._is_stale = True
+    def add_entries(self, counts: Mapping[Entry, int]) -> int:
+        """Count the annotations of each form that has a new entry in the batch.
 
-    def count_errors(self, counts: Mapping[Entry, int]) -> int:
-        """The number of words whose entry is new, and whose lemma `fitted_model` misses."""
+        RETURNS: The number of words whose entry is new, and whose lemma `fitted_model` misses.
+        """
         counter = self._get_counter()
         table = EntryTable.from_counts({key: n for key, n in counts.items() if key not in counter})
+        if not (forms := set(table.words.forms)):
+            return 0
+        counter.add_batch({entry: count for entry, count in counts.items() if entry[0] in forms})
+        self._is_stale = True
         if not self.fitted_model.is_trained:
             return int(table.counts.sum())
         predicted = self.fitted_model.lemmatize(table.words)

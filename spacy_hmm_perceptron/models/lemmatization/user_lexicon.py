@@ -39,10 +39,14 @@ def merge_user_lexicons(previous: LemmaOverrides, later: LemmaOverrides) -> Lemm
     }
 
 
-def apply_user_lexicon(lexicon: LemmaOverrides, words: LabeledWords, lemmas: list[str]) -> None:
+def apply_user_lexicon(
+    lexicon: LemmaOverrides, words: LabeledWords, lemmas: list[str], has_dotless_i: bool
+) -> None:
     """Replace the model's `lemmas` for the words that `lexicon` lists."""
     forms = normalize_words(words.forms)
-    for index, (form, folded) in enumerate(zip(forms, fold_case(forms), strict=True)):
+    for index, (form, folded) in enumerate(
+        zip(forms, fold_case(forms, has_dotless_i), strict=True)
+    ):
         # If the model's lemma is in lower case, the word's capitals are only those of its context.
         for key in (folded, form) if lemmas[index].islower() else (form,):
             if listed := lexicon.get(key):

@@ -18,8 +18,6 @@ type TagValues = tuple[str, ...]
 POS, TAG, MORPH, FIRST_MORPH_FEATURE = range(4)
 LABEL_WIDTH = FIRST_MORPH_FEATURE + 12
 
-_MIN_DOTLESS_I_RATE = 0.02  # Per word type.
-
 
 class LabeledWords(NamedTuple):
     """Word i is `forms[i]`, with the label `labels[label_ids[i]]`."""
@@ -46,11 +44,6 @@ class EncodedWords(NamedTuple):
     normalized: Sequence[str]
     folded: Sequence[str]
     has_capitals: NDArray[np.bool_]
-
-
-def detect_dotless_i(forms: Sequence[str]) -> bool:
-    """Whether a corpus's language has both a dotted and a dotless i, as Turkish does."""
-    return "".join(forms).count("\u0131") > _MIN_DOTLESS_I_RATE * len(forms)
 
 
 def encode_words(words: LabeledWords, has_dotless_i: bool) -> EncodedWords:

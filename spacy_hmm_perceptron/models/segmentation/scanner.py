@@ -22,18 +22,19 @@ from .tokens.boundaries import (
     append_unit_candidates,
     write_unit_features,
 )
-from .tokens.records import (
-    NO_SEPARATOR,
-    PARAGRAPH_SEPARATOR,
-    SPACE_SEPARATOR,
-    Tokens,
-    TokenTypes,
-    encode_token_type,
-)
+from .tokens.records import Tokens, TokenTypes, encode_token_type
 from .tokens.units import PADDING, UNIT, Units, encode_units, find_units, match_words
 from .unicode.characters import EDGE
 from .unicode.graphemes import GRAPHEME, Graphemes, read_graphemes
-from .unicode.spans import MAX_CHUNK_BYTES, TextSpan, read_chunk, read_separator
+from .unicode.spans import (
+    MAX_CHUNK_BYTES,
+    NO_SEPARATOR,
+    PARAGRAPH_SEPARATOR,
+    SPACE_SEPARATOR,
+    TextSpan,
+    read_chunk,
+    read_separator,
+)
 from .vocabulary.lookup import ALL_FOLDS
 from .weight_layout import BOUNDARY, SINGLE
 

@@ -9,7 +9,7 @@ from ...kernels.hash_table import combine_hashes as combine
 from ...kernels.jit import compile_inline, i64, u64
 from ..learning.ranking import sum_weights
 from ..learning.weights import FeatureIndices, WeightVector
-from .tokens.records import NO_SEPARATOR, PARAGRAPH_SEPARATOR, Tokens, TokenTypes
+from .tokens.records import Tokens, TokenTypes
 from .unicode.characters import (
     APOSTROPHE,
     CASELESS,
@@ -26,6 +26,7 @@ from .unicode.characters import (
     TERMINAL,
     UPPERCASE,
 )
+from .unicode.spans import NO_SEPARATOR, PARAGRAPH_SEPARATOR
 from .weight_layout import (
     CONTINUE_RULE_FEATURE,
     SENTENCE_REGION,

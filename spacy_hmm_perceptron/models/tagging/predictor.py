@@ -16,7 +16,9 @@ from ..data.sequences import build_sequence
 from ..data.token_array import FIRST_ATTR_COLUMN, ORTH_COLUMN, StringLookup, TokenArray
 from ..decoding.viterbi import decode_lattice
 from ..lexical.candidates import NO_CONSTRAINTS, LabelConstraints
+from ..text.code_points import detect_dotless_i, fold_case
 from .model import EncodedSequence, TaggerModel, WordTypes
+from .probabilities import decode_with_confidence
 from .word_type_cache import WordTypeCache
 
 type UserLexicon = Mapping[str, Sequence[str]]
@@ -48,9 +50,9 @@ class Predictor:
         words, tags = model.normalize_words(list(user_lexicon)), list(user_lexicon.values())
         self._user_lexicon = dict(zip(words, map(tuple, tags), strict=True))
         self._caseless_user_lexicon: dict[str, tuple[str, ...]] = {}
-        for word, names in self._user_lexicon.items():
-            known_names = self._caseless_user_lexicon.get(word.lower(), ())
-            self._caseless_user_lexicon[word.lower()] = known_names + names
+        self._has_dotless_i = bool(user_lexicon) and detect_dotless_i(model.lexicon.words)
+        for word, names in zip(fold_case(words, self._has_dotless_i), tags, strict=True):
+            self._caseless_user_lexicon[word] = *self._caseless_user_lexicon.get(word, ()), *names
         self._lock = threading.Lock()
         self._cache = self._create_cache()
 
@@ -79,6 +81,17 @@ class Predictor:
         _map_path_to_labels(positions, path, lattice.states, model.state_labels, labels)
         return labels
 
+    def predict_with_confidence(
+        self, tokens: TokenArray, strings: StringLookup
+    ) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+        """`predict_labels`, and each label's probability, which is 1 if all values are preset."""
+        sequence, positions, _ = self.encode_tokens(tokens, strings)
+        labels, confidences = decode_with_confidence(self.model, sequence)
+        labels, confidences = labels[positions], confidences[positions]
+        if tokens.shape[1] > FIRST_ATTR_COLUMN:
+            confidences[tokens[:, FIRST_ATTR_COLUMN:].all(axis=1)] = 1
+        return labels, confidences
+
     def encode_tokens(self, tokens: TokenArray, strings: StringLookup) -> EncodedTokens:
         """Look up or encode each token's word type, and divide the tokens into sentences."""
         with self._lock:
@@ -105,10 +118,13 @@ class Predictor:
 
     def _constrain_words(self, word_types: WordTypes, presets: dict[int, Label]) -> WordTypes:
         listed = {}
-        for index, word in enumerate(word_types.words if self._user_lexicon else ()):
+        words = word_types.words if self._user_lexicon else ()
+        for index, (word, folded) in enumerate(
+            zip(words, fold_case(words, self._has_dotless_i), strict=True)
+        ):
             names = self._user_lexicon.get(word)
             if not names and word_types.is_caseless[index]:
-                names = self._caseless_user_lexicon.get(word.lower())
+                names = self._caseless_user_lexicon.get(folded)
             if names:
                 listed[index] = names
         if not (listed or presets):

@@ -28,7 +28,7 @@ def compute_marginals(model: TaggerModel, sequence: EncodedSequence) -> NDArray[
     return marginals[:, :label_count]
 
 
-def predict_with_confidence(
+def decode_with_confidence(
     model: TaggerModel, sequence: EncodedSequence
 ) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
     """The label of each position, and its marginal probability."""

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from ...kernels.hash_table import FNV_OFFSET, FNV_PRIME
 from ...kernels.jit import compile_inline, compile_kernel, compile_view, u64
 
+_MIN_DOTLESS_I_RATE = 0.02  # Per word type.
+
 
 class CodePoints(NamedTuple):
     """String i is `codes[offsets[i] : offsets[i + 1]]`."""
@@ -22,6 +24,11 @@ def encode_code_points(strings: Sequence[str]) -> CodePoints:
     offsets = np.zeros(len(strings) + 1, np.int64)
     np.cumsum(np.fromiter(map(len, strings), np.int64, len(strings)), out=offsets[1:])
     return CodePoints(np.frombuffer(bytearray("".join(strings), "utf-32-le"), np.uint32), offsets)
+
+
+def detect_dotless_i(forms: Sequence[str]) -> bool:
+    """Whether a corpus's language has both a dotted and a dotless i, as Turkish does."""
+    return "".join(forms).count("\u0131") > _MIN_DOTLESS_I_RATE * len(forms)
 
 
 def fold_case(words: Sequence[str], has_dotless_i: bool = False) -> list[str]:

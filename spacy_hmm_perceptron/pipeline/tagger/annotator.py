@@ -11,23 +11,21 @@ from spacy.vocab import Vocab
 
 from ...attributes import EMPTY_MORPH
 from ...corpus.spacy_docs.arrays import intern_attr_values
+from ...corpus.spacy_docs.word_arrays import (
+    CONFIDENCE_EXTENSION,
+    WordArray,
+    read_confidences,
+    read_extension,
+    write_confidences,
+    write_extension,
+)
 from ...kernels.string_table import StringTable
 from ...models.data.token_array import FIRST_ATTR_COLUMN, ORTH_COLUMN, TokenArray
 from ...models.tagging.model import TaggerModel
 from ...models.tagging.predictor import EncodedTokens, Predictor, UserLexicon
-from ...models.tagging.probabilities import predict_with_confidence
 from ..component import WordColumns
-from ..doc_arrays import (
-    WordArray,
-    read_doc_words,
-    read_extension,
-    read_span_words,
-    stack_columns,
-    write_extension,
-    write_words,
-)
+from ..doc_arrays import read_doc_words, read_span_words, stack_columns, write_words
 
-CONFIDENCE = "tag_confidence"
 _WHITESPACE_VALUES = frozendict(pos="SPACE", tag="_SP", morph=EMPTY_MORPH)
 # For each token that had values before tagging, a bit for each attribute that it had.
 _PRESET = "spacy_hmm_perceptron_preset"
@@ -47,8 +45,8 @@ class SpanContext(NamedTuple):
 
 def register_confidence_extension() -> None:
     """Make `token._.tag_confidence` available."""
-    if not Token.has_extension(CONFIDENCE):
-        Token.set_extension(CONFIDENCE, default=None)
+    if not Token.has_extension(CONFIDENCE_EXTENSION):
+        Token.set_extension(CONFIDENCE_EXTENSION, default=None)
 
 
 class Annotator:
@@ -76,8 +74,7 @@ class Annotator:
         tokens[0, ORTH_COLUMN] = self._vocab.strings.add("X")
         self.predictor.predict_labels(tokens, self._vocab.strings)
         if confidence:
-            encoded = self.predictor.encode_tokens(tokens, self._vocab.strings)
-            predict_with_confidence(self.model, encoded.sequence)
+            self.predictor.predict_with_confidence(tokens, self._vocab.strings)
 
     def get_label_keys(self, vocab: Vocab) -> LabelKeys:
         """What to write for each label. A sourced component meets vocabularies not its own."""
@@ -93,23 +90,27 @@ class Annotator:
         """The words of Docs that share a vocabulary, with their values unless to `overwrite`."""
         return read_doc_words(docs, () if overwrite else self.attrs)
 
-    def annotate_docs(self, docs: Sequence[Doc], overwrite: bool, confidence: bool) -> None:
+    def annotate_docs(self, docs: Sequence[Doc], overwrite: bool) -> None:
         """Tag Docs that share a vocabulary."""
+        words = self.read_docs(docs, overwrite)
+        labels = self.predictor.predict_labels(words.tokens, docs[0].vocab.strings)
+        self.write_labels(docs, words, labels)
+
+    def annotate_with_confidence(
+        self, docs: Sequence[Doc], overwrite: bool, is_first_pass: bool
+    ) -> None:
+        """is_first_pass: the Docs' values and confidences are all those of other components."""
         words, vocab = self.read_docs(docs, overwrite), docs[0].vocab
-        if not confidence:
-            self.write_labels(
-                docs, words, self.predictor.predict_labels(words.tokens, vocab.strings)
+        if is_first_pass:
+            tokens, factors = words.tokens, read_confidences(docs, words)
+        else:
+            tokens, factors = (
+                self._remove_predictions(words, [x[:] for x in docs], vocab),
+                np.ones(1),
             )
-            return
-        tokens = self._remove_predictions(words, [doc[:] for doc in docs], vocab)
-        sequence, positions, _ = self.predictor.encode_tokens(tokens, vocab.strings)
-        labels, confidences = predict_with_confidence(self.model, sequence)
-        self.write_labels(docs, words, labels[positions])
-        confidences = confidences[positions]
-        if not overwrite:
-            confidences[tokens[:, FIRST_ATTR_COLUMN:].all(axis=1)] = 1
-        for doc, values in zip(docs, _split_by_doc(docs, words, confidences), strict=True):
-            write_extension(doc, CONFIDENCE, values, slice(None))
+        labels, confidences = self.predictor.predict_with_confidence(tokens, vocab.strings)
+        self.write_labels(docs, words, labels)
+        write_confidences(docs, words, factors * confidences)
 
     def write_labels(self, docs: Sequence[Doc], words: WordArray, labels: np.ndarray) -> None:
         """Write the values of a label for each word, except where the word has one already."""
@@ -119,34 +120,33 @@ class Annotator:
         else:
             values = _fill_values(keys, words.tokens, labels)
             # Once a Doc is tagged, nothing else tells its presets from its predictions.
-            bits = _split_by_doc(docs, words, (presets != 0) @ self._preset_bits)
-            changes = _split_by_doc(docs, words, (values != presets).any(axis=1))
+            bits = words.split_by_doc(docs, (presets != 0) @ self._preset_bits)
+            changes = words.split_by_doc(docs, (values != presets).any(axis=1))
             for doc, doc_bits, is_changed in zip(docs, bits, changes, strict=True):
                 if doc_bits.any() and is_changed.any():
                     write_extension(doc, _PRESET, doc_bits, doc_bits != 0)
         write_words(docs, words, self.attrs, values)
 
-    def annotate_columns(
-        self, columns: WordColumns, strings: StringTable, overwrite: bool, confidence: bool
-    ) -> None:
-        """Tag word columns."""
+    def get_table_predictor(self, strings: StringTable) -> tuple[LabelKeys, Predictor]:
+        """What to write for each label, and the predictor, for the ids of `strings`."""
         cached = self._table_cache  # Another thread may replace it.
         if not (cached and cached[0] is strings):
             vars(self).pop("predictor", None)  # Frees the cache for Docs until one comes.
             keys = strings.add_all([*label for label in self._label_values])
             predictor = Predictor(self.model, self._user_lexicon)
             cached = self._table_cache = strings, keys.reshape(-1, len(self.attrs)), predictor
-        _, keys, predictor = cached
+        return cached[1:]
+
+    def annotate_columns(
+        self, columns: WordColumns, strings: StringTable, overwrite: bool, confidence: bool
+    ) -> None:
+        """Tag word columns."""
+        keys, predictor = self.get_table_predictor(strings)
         has_presets = not overwrite and any(attr in columns for attr in self.attrs)
         tokens = stack_columns(columns, self.attrs if has_presets else ())
         if confidence:
-            sequence, positions, _ = predictor.encode_tokens(tokens, strings)
-            labels, confidences = (
-                x[positions] for x in predict_with_confidence(self.model, sequence)
-            )
-            if has_presets:
-                confidences[tokens[:, FIRST_ATTR_COLUMN:].all(axis=1)] = 1
-            columns["confidence"] = confidences
+            labels, confidences = predictor.predict_with_confidence(tokens, strings)
+            columns["confidence"] = columns.get("confidence", 1) * confidences
         else:
             labels = predictor.predict_labels(tokens, strings)
         values = np.ascontiguousarray(_fill_values(keys, tokens, labels).T)
@@ -195,7 +195,7 @@ class Annotator:
         bits = np.zeros(len(values), np.int64)
         if any(span.doc.user_data for span in spans):
             rows = words.select_tokens(np.arange(len(values)))
-            bits[rows] = [*read_extension(span, _PRESET) for span in spans]
+            bits[rows] = [*read_extension(span, _PRESET, 0) for span in spans]
         tokens = words.tokens.copy()
         tokens[:, FIRST_ATTR_COLUMN:] *= (bits[:, None] & self._preset_bits) != 0
         sequence, positions, _ = self.predictor.encode_tokens(tokens, vocab.strings)
@@ -213,10 +213,3 @@ def _fill_values(keys: LabelKeys, tokens: TokenArray, labels: np.ndarray) -> NDA
     if np.count_nonzero(presets):
         np.copyto(values, presets, where=presets != 0)
     return values
-
-
-def _split_by_doc(docs: Sequence[Doc], words: WordArray, values: np.ndarray) -> list[np.ndarray]:
-    """Divide a value for each word into an array for each Doc, with a value for each token."""
-    return np.split(
-        words.select_tokens(values), np.cumsum([len(doc) for doc in docs[:-1]], dtype=int)
-    )

@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 from spacy.language import Language
 from spacy.tokens import Doc, Span, Token
-from spacy.training import Example, validate_examples
-from spacy.vocab import Vocab
+from spacy.training import Example
 
-from ...corpus.resources.dictionary import read_user_lexicon
+from ...corpus.resources.dictionary import read_tag_lexicon
 from ...corpus.resources.word_classes import read_word_classes
 from ...corpus.spacy_docs.arrays import intern_attr_values
+from ...corpus.spacy_docs.examples import has_learned_tokenizer
 from ...errors import UserError
 from ...kernels.string_table import StringTable
 from ...models.data.labels import Label
@@ -28,39 +28,45 @@ from ...models.tagging.model import TaggerModel, migrate_from_format_1
 from ...models.tagging.probabilities import compute_marginals, decode_nbest
 from ...models.tagging.trainer import BufferedTrainer
 from ...serialization import State, read_field, validate_field
-from ..component import TrainableComponent, WordColumns, get_training_seed, read_initial_examples
+from ..component import (
+    TrainableComponent,
+    WordColumns,
+    declare_attrs,
+    get_training_seed,
+    read_initial_examples,
+    resolve_overwrite,
+    validate_choice,
+)
 from ..doc_arrays import stack_columns
 from .annotator import Annotator, register_confidence_extension
 from .gold import check_annotated, count_errors, read_gold_arrays
-from .validation import (
-    parse_labels,
-    parse_user_lexicon,
-    validate_choice,
-    validate_labels,
-    validate_lexicon_tags,
-)
+from .validation import parse_labels, parse_user_lexicon, validate_labels, validate_lexicon_tags
 lazy from ...corpus.resources.dictionary import read_dictionary
 
 
 class SequenceTagger(TrainableComponent):
     """Predicts one joint label of pos, tag and morph values for each word."""
 
-    # A tokenizer that is trained beside the tagger will cut text as the corpus does.
-    learns_predicted_tokens = True
-
     def __init__(
         self,
-        vocab: Vocab,
+        nlp: Language,
         name: str,
         model: TaggerModel,
-        overwrite: bool,
+        overwrite: bool | None,
         confidence: bool,
         scorer: Callable | None,
     ) -> None:
-        super().__init__(vocab, name, scorer)
-        self.overwrite = validate_choice(name, "overwrite", overwrite, (True, False))
         self.confidence = validate_choice(name, "confidence", confidence, (True, False))
+        # A tokenizer that is trained beside the tagger cuts text as the corpus does.
+        self.learns_predicted_tokens = not has_learned_tokenizer(nlp)
         self._set_state(BufferedTrainer(model), {})
+        super().__init__(nlp.vocab, name, resolve_overwrite(nlp, overwrite), scorer)
+
+    def __setattr__(self, key: str, value: Any) -> None:
+        """spaCy names a component as it adds it, also to another pipeline with `source`."""
+        super().__setattr__(key, value)
+        if key == "name":
+            declare_attrs(self.factory, self.attrs)
 
     def _restore_model(self, state: State) -> TaggerModel:
         raise NotImplementedError
@@ -78,10 +84,7 @@ class SequenceTagger(TrainableComponent):
         with self._lock:
             model = self._trainer.fit_if_stale()
             if not model.is_trained:
-                raise UserError(
-                    f"'{self.name}' is not trained. Load a trained pipeline, or give "
-                    f"nlp.initialize() or nlp.update() examples with {' and '.join(self.attrs)}."
-                )
+                raise self._make_untrained_error()
             if not self._cached_annotator:
                 validate_lexicon_tags(self._user_lexicon, model.labels)
                 self._cached_annotator = Annotator(model, self._user_lexicon, self.vocab)
@@ -112,9 +115,12 @@ class SequenceTagger(TrainableComponent):
         """What `spacy init labels` writes, and `initialize` takes as `labels`."""
         return [list(label) if len(label) > 1 else label[0] for label in self.label_values]
 
-    def annotate_docs(self, docs: Sequence[Doc]) -> None:
+    def annotate_docs(self, docs: Sequence[Doc], *, confidence: bool = False) -> None:
         """Tag Docs that share a vocabulary."""
-        self._get_annotator().annotate_docs(docs, self.overwrite, self.confidence)
+        if confidence or self.confidence:
+            self._get_annotator().annotate_with_confidence(docs, self.overwrite, confidence)
+        else:
+            self._get_annotator().annotate_docs(docs, self.overwrite)
 
     def annotate_columns(
         self, columns: WordColumns, strings: StringTable, *, confidence: bool = False
@@ -143,6 +149,14 @@ class SequenceTagger(TrainableComponent):
         annotator = self._get_annotator()
         _, (sequence, positions, _), rows = annotator.read_context(doc, self.overwrite)
         return compute_marginals(annotator.model, sequence)[positions[rows]]
+
+    def compute_column_marginals(
+        self, columns: WordColumns, strings: StringTable
+    ) -> NDArray[np.float32]:
+        """`marginals`, for the words of `columns` alone."""
+        _, predictor = self._get_annotator().get_table_predictor(strings)
+        sequence, positions, _ = predictor.encode_tokens(stack_columns(columns, ()), strings)
+        return compute_marginals(predictor.model, sequence)[positions]
 
     def nbest(self, doc: Doc | Span, n: int) -> list[tuple[list[str], float]]:
         """Up to `n` distinct label sequences with their log probabilities, the tagger's first."""
@@ -202,14 +216,12 @@ class SequenceTagger(TrainableComponent):
     ) -> None:
         """Train a new model on the examples. A bare `nlp.initialize()` keeps a trained one."""
         examples = read_initial_examples(self.name, get_examples)
-        is_trained = self._trainer.has_data
-        if is_trained and not examples:
-            return
         if isinstance(lexicon, str | Path):
-            lexicon = read_user_lexicon(Path(lexicon))
-        user_lexicon = ({} if is_trained else self._user_lexicon) | parse_user_lexicon(
-            lexicon or {}
-        )
+            lexicon = read_tag_lexicon(Path(lexicon))
+        if self._trainer.has_data and not examples:
+            self.add_lexicon(lexicon or {})
+            return
+        user_lexicon = self._user_lexicon | parse_user_lexicon(lexicon or {})
         model = self._trainer.fitted_model.create_untrained(
             parse_labels(self.vocab, self.attrs, labels or [])
         )
@@ -221,7 +233,6 @@ class SequenceTagger(TrainableComponent):
             entries = read_dictionary(Path(dictionary))
             words, tags = [entry.word for entry in entries], [entry.tag for entry in entries]
             model = replace(model, dictionary=Dictionary.from_entries(words, tags))
-        self.learns_predicted_tokens = not (nlp and hasattr(nlp.tokenizer, "expands_multiwords"))
         trainer = BufferedTrainer(model, get_training_seed(nlp))
         gold = list(read_gold_arrays(examples, self.attrs, self.learns_predicted_tokens))
         if gold and not labels:
@@ -233,25 +244,14 @@ class SequenceTagger(TrainableComponent):
         trainer.fit_if_stale()
         self._set_state(trainer, user_lexicon)
 
-    def update(
-        self,
-        examples: Iterable[Example],
-        *,
-        drop: float = 0.0,
-        sgd: Any = None,
-        losses: dict[str, float] | None = None,
-    ) -> dict[str, float]:
-        """Take in the sentences that are new or revised. The loss counts mistagged words."""
-        losses = {} if losses is None else losses
-        losses.setdefault(self.name, 0.0)
-        examples = list(examples)
-        validate_examples(examples, f"{type(self).__name__}.update")
+    def _learn_examples(self, examples: list[Example]) -> int:
+        error_count = 0
         for tokens, strings in read_gold_arrays(examples, self.attrs, self.learns_predicted_tokens):
-            losses[self.name] += count_errors(self._trainer.get_predictor(), tokens, strings)
+            error_count += count_errors(self._trainer.get_predictor(), tokens, strings)
             if self._trainer.add_sentences(tokens, strings, is_update=True):
                 self._cached_annotator = None
                 self._trainer.refit_if_buffer_doubled()
-        return losses
+        return error_count
 
     def _to_state(self) -> State:
         return {

@@ -1,18 +1,20 @@
 """The `hmm_tagger` component."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from typing import Any
 
+from spacy.language import Language
 from spacy.tokens import Doc, Span
-from spacy.vocab import Vocab
 
 from ...models.data.labels import LabelSet
 from ...models.hmm.model import HMM, SMOOTHINGS
 from ...models.hmm.tables import LabeledArray, compute_emission_table, compute_transition_table
 from ...models.tagging.probabilities import compute_log_partition
 from ...serialization import State
+from ..component import validate_choice
 from ..doc_arrays import read_span_words
 from .component import SequenceTagger
-from .validation import parse_attrs, validate_choice
+from .validation import parse_attrs
 
 
 class HMMTagger(SequenceTagger):
@@ -22,22 +24,19 @@ class HMMTagger(SequenceTagger):
 
     def __init__(
         self,
-        vocab: Vocab,
+        nlp: Language,
         name: str,
-        *,
         attrs: Sequence[str],
         order: int,
         smoothing: str,
-        overwrite: bool,
-        confidence: bool,
-        scorer: Callable | None,
+        **settings: Any,
     ) -> None:
         model = HMM(
             labels=LabelSet(parse_attrs(name, attrs)),
             order=validate_choice(name, "order", order, HMM.ORDERS),
             smoothing=validate_choice(name, "smoothing", smoothing, SMOOTHINGS),
         )
-        super().__init__(vocab, name, model, overwrite, confidence, scorer)
+        super().__init__(nlp, name, model, **settings)
 
     def _restore_model(self, state: State) -> HMM:
         return HMM.from_state(state)

@@ -1,14 +1,16 @@
 """The `perceptron_tagger` component."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from typing import Any
 
-from spacy.vocab import Vocab
+from spacy.language import Language
 
 from ...models.data.labels import LabelSet
 from ...models.perceptron.model import Perceptron, WordFeatures
 from ...serialization import State
+from ..component import validate_choice
 from .component import SequenceTagger
-from .validation import parse_attrs, validate_choice
+from .validation import parse_attrs
 
 
 class PerceptronTagger(SequenceTagger):
@@ -18,15 +20,12 @@ class PerceptronTagger(SequenceTagger):
 
     def __init__(
         self,
-        vocab: Vocab,
+        nlp: Language,
         name: str,
-        *,
         attrs: Sequence[str],
         order: int,
         word_features: WordFeatures | None,
-        overwrite: bool,
-        confidence: bool,
-        scorer: Callable | None,
+        **settings: Any,
     ) -> None:
         self.word_features = word_features
         model = Perceptron(
@@ -34,7 +33,7 @@ class PerceptronTagger(SequenceTagger):
             order=validate_choice(name, "order", order, Perceptron.ORDERS),
             word_features=word_features,
         )
-        super().__init__(vocab, name, model, overwrite, confidence, scorer)
+        super().__init__(nlp, name, model, **settings)
 
     def _restore_model(self, state: State) -> Perceptron:
         return Perceptron.from_state(state, self.word_features)

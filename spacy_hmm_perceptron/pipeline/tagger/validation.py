@@ -12,16 +12,6 @@ from ...errors import UserError
 from ...models.data.labels import Label, LabelSet
 
 
-def validate_choice[Value](
-    name: str, setting: str, value: Value, choices: Sequence[Value]
-) -> Value:
-    """Return `value` if it is one of `choices`, and of the same type."""
-    if not any(value == choice and type(value) is type(choice) for choice in choices):
-        allowed = " or ".join(map(repr, choices))
-        raise UserError(f"'{name}': {setting} must be {allowed}, not {value!r}.")
-    return value
-
-
 def parse_attrs(name: str, attrs: Sequence[str]) -> tuple[str, ...]:
     """The attributes in their fixed order: pos, tag, morph."""
     known_attrs = tuple(attr for attr in TAGGER_ATTRS if attr in attrs)

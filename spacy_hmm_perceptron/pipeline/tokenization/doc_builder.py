@@ -9,7 +9,7 @@ from spacy.attrs import SENT_START
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from ...corpus.spacy_docs.multiword_records import Expansion, Word, set_expansion, set_range_length
+from ...corpus.spacy_docs.multiword_records import MultiwordRecord, Word, set_multiword
 from ...kernels.arrays import grow_array
 from ...kernels.jit import compile_inline, compile_kernel, i64, u64
 from ...kernels.string_table import StringTable
@@ -24,12 +24,6 @@ _SENT_START_ATTRS: list[int | str] = [int(SENT_START)]
 
 # A builder is full if it is past any of these when its arrays grow.
 _MAX_TYPE_COUNT, _MAX_STRING_BYTES, _MAX_TEXT_BYTES = 400_000, 1 << 24, 1 << 22
-
-
-class _MultiwordType(NamedTuple):
-    range_length: int  # 0 unless the words are tokens in a range.
-    main_index: int
-    words: tuple[Word, ...]  # Empty unless the token has an expansion.
 
 
 class _Buffers(NamedTuple):
@@ -53,7 +47,7 @@ class DocBuilder:
     def __init__(self, model: SegmentationModel, vocab: Vocab) -> None:
         self.vocab, self.segmenter = vocab, Segmenter(model, StringTable())
         self.is_full = False  # Whether to replace the builder, to bound its memory.
-        self._multiword_types: dict[int, _MultiwordType] = {}
+        self._records: dict[int, MultiwordRecord | None] = {}
         self._buffers = _allocate_buffers(0, np.zeros(0, np.uint64))
         self._bound_scan: object = None
 
@@ -106,22 +100,20 @@ class DocBuilder:
 
     def _set_multiwords(self, doc: Doc, count: int) -> None:
         for offset, type_id in self._buffers.multiwords[:count].tolist():
-            range_length, main_index, words = self._get_multiword_type(type_id)
-            if words:
-                set_expansion(doc, Expansion(offset, main_index, words))
-            elif range_length:
-                set_range_length(doc, offset, range_length)
+            if type_id not in self._records:
+                self._records[type_id] = self._create_record(type_id)
+            if record := self._records[type_id]:
+                set_multiword(doc, offset, record)
 
-    def _get_multiword_type(self, type_id: int) -> _MultiwordType:
-        if type_id not in self._multiword_types:
-            token_type, strings = self.segmenter.types[type_id], self.segmenter.strings
-            rule = self.segmenter.model.rules[token_type["rule"]]
-            rows = self.segmenter.words[token_type["first_word"] :][: token_type["word_count"]]
-            ids = [] if rule.is_concatenation else rows["string_id"].tolist()
-            words = tuple(Word(strings[string_id]) for string_id in ids)
-            range_length = int(rows[0]["range_length"])
-            self._multiword_types[type_id] = _MultiwordType(range_length, rule.main_index, words)
-        return self._multiword_types[type_id]
+    def _create_record(self, type_id: int) -> MultiwordRecord | None:
+        """None for words that the corpus has as separate tokens."""
+        token_type, strings = self.segmenter.types[type_id], self.segmenter.strings
+        rule, length = self.segmenter.model.rules[token_type["rule"]], len(strings[type_id])
+        rows = self.segmenter.words[token_type["first_word"] :][: token_type["word_count"]]
+        if rule.is_concatenation:
+            return MultiwordRecord(length, len(rows)) if rule.is_range else None
+        words = [Word(strings[string_id]) for string_id in rows["string_id"].tolist()]
+        return MultiwordRecord(length, 1, rule.main_index, words)
 
 
 def _allocate_buffers(capacity: int, orths_by_id: NDArray[np.uint64]) -> _Buffers:

@@ -10,10 +10,10 @@ from spacy.tokens import Doc
 
 from ...corpus.data.spacing import infer_spaces
 from ...corpus.spacy_docs.arrays import read_array
-from ...corpus.spacy_docs.multiword_records import Word, get_expansions, get_range_lengths
+from ...corpus.spacy_docs.multiword_records import find_multiwords, get_words
 from ...models.segmentation.multiword.rules import MultiwordExample
-from ...models.segmentation.tokens.records import NO_SEPARATOR, PARAGRAPH_SEPARATOR, SPACE_SEPARATOR
 from ...models.segmentation.training.gold_text import MULTIWORD_TAG, GoldTokens
+from ...models.segmentation.unicode.spans import NO_SEPARATOR, PARAGRAPH_SEPARATOR, SPACE_SEPARATOR
 
 
 def read_gold_tokens(docs: Iterable[Doc]) -> GoldTokens:
@@ -31,14 +31,13 @@ def read_gold_tokens(docs: Iterable[Doc]) -> GoldTokens:
 
 def _append_doc(gold: GoldTokens, doc: Doc) -> int:
     """Returns the separator that would separate `doc` from a following sentence."""
-    array = read_array(doc, ["ORTH", "SPACY", "SENT_START", "IDX", "POS", "TAG"])
-    orths, spaces, starts, offsets, pos_ids, tag_ids = array.T.tolist()
+    array = read_array(doc, ["ORTH", "SPACY", "SENT_START", "POS", "TAG"])
+    orths, spaces, starts, pos_ids, tag_ids = array.T.tolist()
     strings = doc.vocab.strings
     words = [sys.intern(strings[orth]) for orth in orths]
     tags = [POS_NAMES[pos] or strings[tag] for pos, tag in zip(pos_ids, tag_ids, strict=True)]
     bounds = [0, *(np.flatnonzero(array[1:, 2] == 1) + 1).tolist(), len(doc)]
-    expansions = {expansion.offset: expansion for expansion in get_expansions(doc)}
-    range_lengths = get_range_lengths(doc)
+    records = {multiword.token_index: multiword.record for multiword in find_multiwords(doc)}
     if doc.has_unknown_spaces:
         spaces = [*infer_spaces(words[start:stop]) for start, stop in pairwise(bounds)]
     whitespace, starts_sentence, range_start, range_stop = "\n\n", False, 0, 0
@@ -50,13 +49,13 @@ def _append_doc(gold: GoldTokens, doc: Doc) -> int:
                 if index < range_stop
                 else _get_separator(whitespace + " " * word[0].isspace())
             )
-            if offsets[index] in range_lengths:
-                range_start, range_stop = len(gold.forms), index + range_lengths[offsets[index]]
+            if (record := records.get(index)) and not record.words:
+                range_start, range_stop = len(gold.forms), index + record.token_count
             gold.append(form, separator, starts_sentence, tags[index])
-            if expansion := expansions.get(offsets[index]):
-                parts = [Word(*fields) for fields in expansion.words]
+            if record and record.words:
+                parts = get_words(doc[index])
                 texts = tuple(part.text for part in parts)
-                example = MultiwordExample(form, texts, expansion.main_index, True)
+                example = MultiwordExample(form, texts, record.main_index, True)
                 gold.multiwords[len(gold.forms) - 1] = example, [p.pos_ or p.tag_ for p in parts]
                 gold.tags[-1] = MULTIWORD_TAG
             if index + 1 == range_stop:

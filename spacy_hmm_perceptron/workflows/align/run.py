@@ -5,10 +5,9 @@ from contextlib import ExitStack
 from itertools import batched
 from pathlib import Path
 
-import numpy as np
-
 from ...atomic_write import is_stdout, open_output
 from ...corpus.errors import CorpusError
+from ...corpus.formats.text.pretokenized import looks_untokenized
 from ...corpus.resources.parallel_text import (
     SentenceLinks,
     format_giza,
@@ -23,14 +22,12 @@ from ...pipeline.tokenization.language import create_blank_pipeline, tokenize_in
 from ..console import create_progress_bar, print_message, track_read_progress
 from ..output_paths import check_output_file
 lazy from ...models.alignment.aligner import Alignment, align_bitext
-lazy from ...models.alignment.bitext import MAX_SENTENCE_LENGTH, Bitext, Side, encode_bitext
+lazy from ...models.alignment.bitext import MAX_SENTENCE_LENGTH, Bitext, encode_bitext
 
 type Tokenize = Callable[[str], Sequence[str]]
 
 _MAX_REPORTED_LINES = 10
 _LINES_PER_WRITE = 4096
-# In tokenized text hardly any token is a word with a comma or period; in raw text a tenth are.
-_UNTOKENIZED_FRACTION = 0.04
 
 
 def write_alignments(
@@ -110,16 +107,9 @@ def read_bitext(
             f"{MAX_SENTENCE_LENGTH} tokens on one side: line {numbers}"
             + (", ..." if len(overlong) > _MAX_REPORTED_LINES else "")
         )
-    if not tokenizers and any(map(_looks_untokenized, (bitext.source, bitext.target))):
-        print_message("warning: many words end in punctuation; if the text is raw, give --lang")
+    if not tokenizers and any(map(looks_untokenized, (bitext.source.words, bitext.target.words))):
+        print_message("warning: many words end in a comma; if the text is raw, give --lang")
     return bitext
-
-
-def _looks_untokenized(side: Side) -> bool:
-    has_punctuation = np.array(
-        [word[-1] in ",.?!" and word[:-1].isalpha() for word in side.words], bool
-    )
-    return has_punctuation[side.word_ids].sum() > _UNTOKENIZED_FRACTION * len(side.word_ids)
 
 
 def align_with_progress(bitext: Bitext, model: str) -> Alignment:

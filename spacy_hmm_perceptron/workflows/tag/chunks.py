@@ -1,5 +1,6 @@
 """The work of `tag` on one chunk, in any process: parse, annotate and format."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -37,6 +38,7 @@ class Result:
     uncertainties: Uncertainties | None = None
     word_count: int = 0
     skipped: list[CorpusError] = field(default_factory=list)
+    dropped: Counter[str] = field(default_factory=Counter)
     error: CorpusError | None = None
 
 
@@ -67,7 +69,9 @@ class ChunkTagger:
             result.error = task.chunk
             return result
         self.annotator.replace_strings_if_full()
-        statistics = ReadStatistics(result.skipped.append if self.skip_invalid else None)
+        statistics = ReadStatistics(
+            result.skipped.append if self.skip_invalid else None, dropped=result.dropped
+        )
         try:
             batch = self._annotate_chunk(task.chunk, statistics)
         except CorpusError as error:

@@ -14,13 +14,15 @@ from ...compressed_files import is_compressed
 from ...corpus.errors import CorpusError
 from ...corpus.files.discovery import select_files
 from ...corpus.files.streams import ReadOptions
-from ...corpus.formats import FORMATS, OUTPUT_FORMATS, find_format_by_extension, get_format
+from ...corpus.formats import FORMATS, OUTPUT_FORMATS, get_format
 from ...corpus.formats.base import Format, WriteOptions
+from ...corpus.formats.detection import find_format_by_extension
 from ...errors import UserError
 from ...pipeline.batch_annotation import BatchAnnotator
 from ...pipeline.loading import list_pipeline_files, load_tagging_pipeline
 from ..console import (
     create_read_statistics,
+    format_dropped_counts,
     print_message,
     report_skipped_files,
     track_read_progress,
@@ -93,13 +95,8 @@ def tag_files(
         else:
             run.write(run.check_results(results, skip_files=True), output or STDOUT)
     destination = f" into {path}" if (path := output or output_directory) else ""
-    dropped = ", ".join(
-        f"{count:,} {name}" for name, count in run.statistics.dropped.items() if count
-    )
-    print_message(
-        f"Tagged {run.statistics.words:,} words{destination}"
-        + (dropped and f"; dropped: {dropped}")
-    )
+    dropped = format_dropped_counts(run.statistics)
+    print_message(f"Tagged {run.statistics.words:,} words{destination}{dropped}")
 
 
 def _choose_output_format(settings: TagSettings, output: Path | None) -> Format:
@@ -204,8 +201,9 @@ class _TagRun:
         """Count the results, and report or raise their errors."""
         for result in results:
             self.statistics.words += result.word_count
+            self.statistics.dropped.update(result.dropped)
             for error in result.skipped:
-                self.statistics.handle_invalid_sentence(_rename_option(error))
+                print_message(f"skipped {_rename_option(error)}")
             if result.error and not skip_files:
                 raise result.error
             if result.error:

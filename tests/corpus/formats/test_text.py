@@ -10,8 +10,8 @@ from spacy.tokens import Doc
 
 from spacy_hmm_perceptron.corpus.errors import CorpusError
 from spacy_hmm_perceptron.corpus.files import streams
-from spacy_hmm_perceptron.corpus.files.streams import InputFile
-from spacy_hmm_perceptron.corpus.formats import detect_input_format
+from spacy_hmm_perceptron.corpus.files.streams import InputFile, ReadOptions
+from spacy_hmm_perceptron.corpus.formats import select_format
 from spacy_hmm_perceptron.corpus.formats.text.paragraphs import (
     ParagraphSplitter,
     read_paragraph_chunks,
@@ -78,7 +78,7 @@ def test_paragraphs_do_not_depend_on_how_lines_arrive(lines):
 
 
 def test_long_runs_are_tokenized_in_parts_and_keep_their_text(nlp):
-    doc = tokenize_in_chunks(nlp.tokenizer, text := f"See {'x' * 4500} and {'y' * 2000} now")
+    doc = tokenize_in_chunks(nlp, text := f"See {'x' * 4500} and {'y' * 2000} now")
     assert doc.text == text and list(map(len, doc)) == [3, 2000, 2000, 500, 3, 2000, 3]
 
 
@@ -144,7 +144,7 @@ def test_a_sentence_past_the_limit_is_rejected(tmp_path, format):
         ('<?xml version="1.0"?>\n<s>\nGo\n</s>\n', "a.txt", "xml"),
         ("<play>\n<line>Go home.</line>\n</play>\n", "a.txt", "xml"),
         ("<s>\nGo\nhome\n</s>\n", "a.txt", "vertical"),
-        ("Go\tVB\nhome\tNN\n.\t.\n", "a.txt", "vertical"),
+        ("Go\tVB\nhome\tNN\n.\t.\n", "a.txt", "tsv"),
         ("Go/VB home/NN ./.\n", "a.txt", "tagged"),
         ("Dogs\nbark\n\nGo\n", "a.tok", "vertical"),
         ("Go\nDogs bark\n", "a.tok", "tokens"),
@@ -154,7 +154,12 @@ def test_a_sentence_past_the_limit_is_rejected(tmp_path, format):
     ],
 )
 def test_structured_input_is_not_taken_for_prose(tmp_path, text, name, expected):
-    assert detect_input_format(InputFile(write_file(tmp_path, text, name))).name == expected
+    assert (
+        select_format(
+            InputFile(write_file(tmp_path, text, name), ReadOptions(for_tagging=True))
+        ).name
+        == expected
+    )
 
 
 def test_writing_docs_with_whitespace_tokens(nlp):

@@ -7,7 +7,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from spacy_hmm_perceptron.corpus.formats import read_sentences
-from spacy_hmm_perceptron.corpus.spacy_docs.multiword_records import get_range_lengths
+from spacy_hmm_perceptron.corpus.spacy_docs.multiword_records import find_multiwords
 from spacy_hmm_perceptron.errors import UserError
 from spacy_hmm_perceptron.evaluation.predictions import predict_from_raw_text
 from spacy_hmm_perceptron.evaluation.segmentation import compute_raw_text_scores
@@ -52,7 +52,7 @@ def test_parts_that_concatenate_are_tokens_in_a_range():
     nlp = train_pipeline(parse_corpus(corpus) * 10)
     doc = nlp("Café couldn’t go.")
     assert get_token_texts(doc) == ["Café", "could", "n’t", "go", "."]
-    assert get_range_lengths(doc) == {5: 2}
+    assert [(x.offset, x.record.token_count) for x in find_multiwords(doc)] == [(5, 2)]
     assert tokenize_texts(nlp.tokenizer, ["Café couldn’t"])[1:] == [
         ("could", 0, "could", 2),
         ("n’t", 0, "n’t", 0),
@@ -95,7 +95,7 @@ def test_clitics_are_learned_from_a_corpus_without_spacing_or_ranges():
     sentences = [replace(sentence, spaces_after=None) for sentence in parse_corpus(corpus)]
     doc = train_pipeline(sentences * 10)("We couldn't go, Ann's dog said.")
     assert "|".join(get_token_texts(doc)) == "We|could|n't|go|,|Ann|'s|dog|said|."
-    assert not get_range_lengths(doc)
+    assert not find_multiwords(doc)
 
 
 @pytest.mark.parametrize("space", [" ", "\u00a0", "\n", " \r\n"])

@@ -10,7 +10,14 @@ from spacy_hmm_perceptron.corpus.formats import read_sentences
 from spacy_hmm_perceptron.corpus.resources.parallel_text import SentenceLinks
 from spacy_hmm_perceptron.evaluation.alignment import score_links
 
-from ...helpers import TRAIN, get_examples, run_cli, run_failing_cli, run_in_directory
+from ...helpers import (
+    TRAIN,
+    get_examples,
+    run_cli,
+    run_failing_cli,
+    run_in_directory,
+    run_shell_examples,
+)
 
 PAIRS = [
     ("the house", "la maison"),
@@ -142,7 +149,7 @@ def test_projection_along_given_links(joint_model, sides, tmp_path):
 
 
 def test_examples_of_the_manual(model, sides, tmp_path):
-    printed = run_in_directory(tmp_path, "sh", "-ec", *get_examples("alignment.md", "sh"))
+    printed = run_shell_examples(tmp_path, "alignment.md")
     assert printed == "0-0 1-1\n" * 3
     assert "house\tmaison\t" in (tmp_path / "translations.tsv").read_text()
     (script,) = get_examples("alignment.md", "python")

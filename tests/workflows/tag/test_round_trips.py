@@ -11,7 +11,7 @@ from python_calamine import CalamineWorkbook
 from spacy_hmm_perceptron.corpus.data.batch import make_batch
 from spacy_hmm_perceptron.corpus.data.sentence import Sentence
 from spacy_hmm_perceptron.corpus.formats import FORMATS
-from spacy_hmm_perceptron.corpus.formats.base import WriteOptions
+from spacy_hmm_perceptron.corpus.formats.base import OutputBatch, WriteOptions
 from spacy_hmm_perceptron.corpus.formats.tables import xlsx
 from spacy_hmm_perceptron.kernels.string_table import StringTable
 
@@ -26,6 +26,11 @@ SENTENCES = st.lists(
 )
 
 
+def write_workbook(sentences, path, options):
+    batch = OutputBatch(sentences=sentences, sent_ids=["1"] * len(sentences))
+    xlsx.write_workbook([batch], path, options)
+
+
 @pytest.mark.parametrize("format", ["tagged", "underscore", "xlsx"])
 @given(SENTENCES)
 def test_words_tags_and_lemmas_are_read_back(tmp_path_factory, format, rows):
@@ -36,7 +41,7 @@ def test_words_tags_and_lemmas_are_read_back(tmp_path_factory, format, rows):
     path = tmp_path_factory.getbasetemp() / f"round-trip.{format}"
     options = WriteOptions(("tag", "lemma"), ("word", "tag", "lemma"))
     if format == "xlsx":
-        xlsx.write_workbook(sentences, path, options)
+        write_workbook(sentences, path, options)
         result = read_file(path)
     else:
         path.write_bytes(FORMATS[format].render(make_batch(StringTable(), sentences), options).data)
@@ -67,9 +72,9 @@ def test_every_format_trains_the_same_tagger(model, tmp_path):
     assert [path for path, data in model_files.items() if data != model_files[TRAIN]] == []
 
 
-def test_workbook_keeps_text_as_text_and_highlights_doubtful_tags(tmp_path):
+def test_workbook_keeps_text_as_text_and_highlights_tags_of_low_confidence(tmp_path):
     sentence = Sentence(["=1+1", "007"], columns={"pos": ["SYM", "NUM"]}, confidences=[0.5, 0.99])
-    xlsx.write_workbook([sentence], tmp_path / "a.xlsx", WriteOptions(("pos",), confidence=True))
+    write_workbook([sentence], tmp_path / "a.xlsx", WriteOptions(("pos",), confidence=True))
     header, *rows = openpyxl.load_workbook(tmp_path / "a.xlsx").active.rows
     assert [cell.value for cell in header] == ["sent_id", "word", "pos", "confidence"]
     assert [(row[1].value, row[1].data_type, row[3].value) for row in rows] == [
@@ -81,8 +86,8 @@ def test_workbook_keeps_text_as_text_and_highlights_doubtful_tags(tmp_path):
 
 def test_workbook_continues_on_another_sheet(tmp_path, monkeypatch):
     monkeypatch.setattr(xlsx, "MAX_ROWS", 6)
-    sentences = [Sentence(["a", "b"], columns={"tag": ["A", "B"]}, sent_id="1")] * 3
-    xlsx.write_workbook(sentences, path := tmp_path / "a.xlsx", WriteOptions(("tag",)))
+    sentences = [Sentence(["a", "b"], columns={"tag": ["A", "B"]})] * 3
+    write_workbook(sentences, path := tmp_path / "a.xlsx", WriteOptions(("tag",)))
     assert len(CalamineWorkbook.from_path(path).sheet_names) == 2
     assert get_tagged_words(read_file(path)) == [[("a", "A"), ("b", "B")]] * 3
 

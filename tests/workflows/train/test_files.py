@@ -80,7 +80,7 @@ def test_skip_invalid_saves_no_model_from_a_small_part_of_the_corpus(tmp_path):
     error = run_failing_cli("train", corpus, "-o", "model", "--skip-invalid", *FAST)
     assert "skipped 4 of 10 sentences" in error and not (tmp_path / "model").exists()
     write_file(tmp_path, TAGGED * 9 + "the/DT dog\n", "a.pos")
-    assert "skipping 1 invalid" in run_cli("train", corpus, "-o", "m", "--skip-invalid").stderr
+    assert "dropped: 1 invalid" in run_cli("train", corpus, "-o", "m", "--skip-invalid").stderr
 
 
 @pytest.mark.parametrize(

@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....attributes import EMPTY_MORPH, UD_TAGS
+from ....attributes import EMPTY_MORPH
 from ...data.batch import MISSING_HEAD, Batch, Document, Multiwords, expand_ranges, intern_values
 from ...data.string_ids import Indices, Slices, get_string_id, map_strings, map_to_integers
-from ...data.values import is_valid_feats
 from ...rendering.templates import Rows, render_rows, render_sentences
 from .fields import FIELD_BY_COLUMN, parse_space_after
 from .line_kinds import COMMENT, RANGE
@@ -45,38 +44,13 @@ def read_annotation_columns(batch: Batch, table: ConlluTable, has_feats: bool) -
             columns[name] = ids * (ids != get_string_id(strings, "_"))
     messages = _read_heads(batch) if "head" in columns else {}
     messages |= {
-        index: message + _CONLLX_HINT for index, message in find_invalid_tags(batch).items()
+        index: message + _CONLLX_HINT for index, message in batch.find_invalid_values().items()
     }
     if has_feats and "morph" in columns:
         # `_` says "no features" of a word that has a tag, and nothing of one that has none.
         is_tagged = (columns.get("pos", 0) != 0) | (columns.get("tag", 0) != 0)
         columns["morph"] += batch.select_string(is_tagged & (columns["morph"] == 0), EMPTY_MORPH)
     return {int(table.word_lines[index]): message for index, message in messages.items()}
-
-
-def find_invalid_tags(batch: Batch) -> dict[int, str]:
-    """A message for each word with an invalid pos or morph, by its index."""
-    messages = {}
-    for name, is_invalid, message in (
-        (
-            "morph",
-            _is_invalid_feats,
-            "malformed FEATS {!r:.60}: expected Name=Value|Name=Value, each once",
-        ),
-        ("pos", _is_invalid_upos, "UPOS {!r:.60} is not a UD tag"),
-    ):
-        if (ids := batch.columns.get(name)) is not None:
-            for index in np.flatnonzero(map_to_integers(batch.strings, ids, is_invalid)).tolist():
-                messages[index] = message.format(batch.strings[int(ids[index])])
-    return messages
-
-
-def _is_invalid_upos(value: str) -> bool:
-    return bool(value) and value not in UD_TAGS
-
-
-def _is_invalid_feats(value: str) -> bool:
-    return bool(value) and not is_valid_feats(value)
 
 
 def _parse_head(value: str) -> int:

@@ -32,17 +32,8 @@ _START_OF_CONLLU = re.compile(
 # The coverage of a file is decided from this many bytes at its start, and can only grow later.
 _LOOKAHEAD_BYTES = 1 << 24
 # CoNLL-X has coarse tags and features that are not UD's.
-_CONLLX_FIELDS = (
-    "ID",
-    "FORM",
-    "LEMMA",
-    "CPOSTAG",
-    "XPOS",
-    "FEAT",
-    "HEAD",
-    "DEPREL",
-    "PHEAD",
-    "MISC",
+_CONLLX_FIELDS = tuple(
+    {"UPOS": "CPOSTAG", "FEATS": "FEAT", "DEPS": "PHEAD"}.get(x, x) for x in FIELDS
 )
 
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from statistics import mode
+from typing import NamedTuple
 
 from ...data.sentence import Sentence
 from ...errors import STDIN
@@ -21,27 +22,44 @@ _SPACES = re.compile(" +")
 _MAX_LINES_IN_CELL = 100
 
 
-def read_delimited_rows(blocks: Iterable[TextBlock]) -> Iterator[Row]:
+class _Dialect(NamedTuple):
+    delimiter: str
+    width: int  # The number of cells in a row.
+    is_unquoted: bool
+
+
+def read_delimited_rows(blocks: Iterable[TextBlock], *, is_ragged: bool = False) -> Iterator[Row]:
     """Split lines at the delimiter that the first lines use, undoing a spreadsheet's quoting.
 
-    A line such as `<s>` is read as a blank line, and a CoNLL-U comment is left out.
+    is_ragged: a row may have more cells than the others.
     """
     lines = chain.from_iterable(
         enumerate(block.text[:-1].split("\n"), block.line) for block in blocks
     )
     sample = list(islice(lines, SAMPLE_WORD_COUNT))
-    texts = [text for _, text in sample if text.strip() and not _is_markup(text)]
+    dialect = _detect_dialect([text for _, text in sample if text.strip() and not _is_markup(text)])
+    return _parse_rows(chain(sample, lines), dialect, is_ragged)
+
+
+def _detect_dialect(texts: list[str]) -> _Dialect:
     delimiter = _choose_delimiter(texts)
     width = _count_columns([_split_line(text, delimiter) for text in texts])
-    open_cell_pattern = _compile_open_cell_pattern(delimiter)
     # A spreadsheet would have quoted a lone quotation mark, so such a file has no quoting.
     is_unquoted = delimiter == "\t" and any(text.startswith('"\t') for text in texts)
+    return _Dialect(delimiter, width, is_unquoted)
+
+
+def _parse_rows(
+    lines: Iterator[tuple[int, str]], dialect: _Dialect, is_ragged: bool
+) -> Iterator[Row]:
+    """A line such as `<s>` gives a row with that tag, and a CoNLL-U comment is left out."""
+    delimiter, width, is_unquoted = dialect
+    open_cell_pattern = _compile_open_cell_pattern(delimiter)
     has_quoting = delimiter != " " and not is_unquoted
-    lines = chain(sample, lines)
     for line, text in lines:
         if text.startswith(("<", "-", "#")) and _is_markup(text):
-            if text[0] != "#":
-                yield Row(line, ())
+            if boundary := _BOUNDARY_LINE.fullmatch(text.rstrip()):
+                yield Row(line, (), tag=(boundary[1] or "doc").lower())
             continue
         # A bare `"x` is a word if the line is complete without the next.
         open_cell = '"' in text and has_quoting and open_cell_pattern.fullmatch(text)
@@ -56,7 +74,7 @@ def read_delimited_rows(blocks: Iterable[TextBlock]) -> Iterator[Row]:
             cells = _split_line(text, delimiter, width)
         if not any(cells):
             yield Row(line, ())
-        elif len(cells) > width and delimiter != "\t" and any(cells[width:]):
+        elif len(cells) > width and delimiter != "\t" and not is_ragged and any(cells[width:]):
             message = (
                 f"expected {width} columns separated by {_DELIMITERS[delimiter]}, found "
                 f"{len(cells)} in {text!r:.60}; separate the columns with tabs"
@@ -111,6 +129,7 @@ def _compile_open_cell_pattern(delimiter: str) -> re.Pattern[str]:
 
 _MAX_HEADER_CHARACTERS = 2000
 _MAX_HEADING_LENGTH = 30
+_MIN_WORD_FRACTION = 0.9
 
 
 def read_delimited_table(file: InputFile) -> Iterator[Sentence]:
@@ -129,12 +148,29 @@ def has_table_header(text: str) -> bool:
     return bool(body) and all(len(row.cells) == len(header.cells) for row in body)
 
 
+def is_table(text: str) -> bool:
+    """Whether `text` has a header, or else a word and a tag on each line, and no markup."""
+    lines = [line for line in text.split("\n") if line.strip()]
+    if not lines or any(line.startswith("<") and line.endswith(">") for line in lines):
+        return has_table_header(text)
+    has_tabs = all("\t" in line for line in lines)
+    rows = [line.split("\t" if has_tabs else None) for line in lines]
+    words, tags = ([row[index] if index < len(row) else " " for row in rows] for index in range(2))
+    is_upper_case = "".join(tags).isupper() and not "".join(words).isupper()
+    if has_tabs:
+        has_words = sum(len(word.split()) == 1 for word in words) > _MIN_WORD_FRACTION * len(rows)
+        has_tags = " " not in "".join(tags) and (len(rows) > 2 or is_upper_case)
+        return (has_words and has_tags) or has_table_header(text)
+    has_tags = is_upper_case and len(set(tags)) < len(set(words))
+    return (has_tags and len(set(map(len, rows))) == 1) or has_table_header(text)
+
+
 FORMATS = (
     Format(
         "tsv",
         (".tsv", ".tab", ".csv"),
         "one word a line, in columns separated by tabs, semicolons, commas or spaces",
         read_delimited_table,
-        detect=has_table_header,
+        detect=is_table,
     ),
 )

@@ -13,16 +13,21 @@ from ...errors import CorpusError, ReadStatistics
 from ...files.streams import InputFile, TextBlock
 from ...rendering.templates import Rows, join_fragments, render_sentences
 from ..base import Format, WriteOptions
-from .delimited import has_table_header, read_delimited_table
-from .layout import ColumnNames, interpret_tag_columns
-from .rows import MarkedRow, Row, build_sentences, mark_final_punctuation, mark_sentence_starts
+from .layout import SAMPLE_WORD_COUNT, ColumnNames, interpret_tag_columns
+from .rows import (
+    MarkedRow,
+    Row,
+    SentenceRule,
+    build_sentences,
+    choose_sentence_rule,
+    mark_sentence_starts,
+)
 
 type NumberedLine = tuple[int, str]
 
 _DEFAULT_COLUMNS = ("word", "tag")
 _SAMPLE_LINE_COUNT = 200
 _MIN_LAYOUT_FRACTION = 0.9
-_MIN_TABLE_LINES = 10
 _ITEM = re.compile(r"[^ \t]+")
 _TAGGED_ITEM = re.compile(r"(?!\w+://).+[/_][^/_]{1,20}")
 # The Chinese Treebank wraps sentences in lines such as <S ID=1> and </S>.
@@ -32,27 +37,6 @@ _CHUNK_LINE = re.compile(r"\[ (.*) \]")
 _RULE_LINE = re.compile("={10,}")
 _CHARACTER_REFERENCE = re.compile(r"&#([1-9]\d{0,3}|1\d{4});")
 _LINE_BREAK_OR_SPACE = re.compile(r"[^\S\xa0\u202f]+")
-
-
-def read_tagged_text(file: InputFile) -> Iterator[Sentence]:
-    """Read `word/TAG` or `word_TAG`, as the first lines show, or else a table of columns."""
-    text = file.peek_text(lambda text: len(text.split(maxsplit=1000)) > 1000)
-    lines = list(islice(filter(_has_items, text.split("\n")), _SAMPLE_LINE_COUNT))
-    if separator := _choose_separator(lines):
-        return read_inline_tagged(file, separator)
-    widths = {len(line.split()) for line in lines}
-    is_table = 2 * sum("\t" in line for line in lines) > len(lines) or (
-        len(lines) >= _MIN_TABLE_LINES and len(widths) == 1
-    )
-    if is_table or not lines or file.options.columns or has_table_header(text):
-        return read_delimited_table(file)
-    next(file.read_blocks()).validate_encoding()
-    raise CorpusError(
-        file.path,
-        None,
-        "cannot tell whether this is word/TAG or word_TAG; "
-        "give --format slash, underscore, tsv or conllu",
-    )
 
 
 def read_inline_tagged(file: InputFile, separator: str) -> Iterator[Sentence]:
@@ -74,9 +58,13 @@ def read_inline_tagged(file: InputFile, separator: str) -> Iterator[Sentence]:
     names = columns or _DEFAULT_COLUMNS
     parser = _ItemParser(separator, names, statistics)
     if is_chunked:
-        marked_rows = mark_final_punctuation(parser.parse_chunked_lines(lines), names.index("word"))
+        marked_rows = mark_sentence_starts(
+            parser.parse_chunked_lines(lines), names, SentenceRule.PUNCTUATION
+        )
     elif sum(len(text.split()) == 1 for _, text in sample) >= _MIN_LAYOUT_FRACTION * len(sample):
-        marked_rows = mark_sentence_starts(parser.parse_word_lines(lines), names)
+        rows = parser.parse_word_lines(lines)
+        rule = choose_sentence_rule(first_rows := list(islice(rows, SAMPLE_WORD_COUNT)), names)
+        marked_rows = mark_sentence_starts(chain(first_rows, rows), names, rule)
     else:
         marked_rows = parser.parse_sentence_lines(lines)
     sentences = build_sentences(path, marked_rows, names, statistics)
@@ -93,13 +81,21 @@ def _iter_lines(blocks: Iterable[TextBlock], statistics: ReadStatistics) -> Iter
             yield line, "" if is_markup else text.strip()
 
 
-def _has_items(line: str) -> bool:
-    return bool(line.strip(" \t=")) and not _MARKUP_LINE.fullmatch(line)
+def select_item_lines(text: str) -> list[str]:
+    """The lines of `text` that are neither blank, rules nor markup."""
+    return [
+        line for line in text.split("\n") if line.strip(" \t=") and not _MARKUP_LINE.fullmatch(line)
+    ]
 
 
-def _choose_separator(lines: list[str]) -> str | None:
+def _list_items(text: str) -> list[str]:
+    items = _ITEM.findall(" ".join(select_item_lines(text)))
+    return [item for item in items if item not in ("[", "]")]
+
+
+def choose_separator(text: str) -> str | None:
     """The separator that most items have, if there is one and the other is less frequent."""
-    items = [item for line in lines for item in _ITEM.findall(line) if item not in ("[", "]")]
+    items = _list_items(text)
     slash_count, underscore_count = (
         sum(separator in item[1:-1] for item in items) for separator in "/_"
     )
@@ -110,9 +106,7 @@ def _choose_separator(lines: list[str]) -> str | None:
 
 def is_tagged_text(text: str) -> bool:
     """Whether every item of `text` ends in a separator and a short tag, and none is a URL."""
-    lines = list(islice(filter(_has_items, text.split("\n")[:-1]), _SAMPLE_LINE_COUNT))
-    items = [item for line in lines for item in _ITEM.findall(line) if item not in ("[", "]")]
-    return len(items) > 2 and all(map(_TAGGED_ITEM.fullmatch, items))
+    return len(items := _list_items(text)) > 2 and all(map(_TAGGED_ITEM.fullmatch, items))
 
 
 def _has_extra_fields(items: list[str], separator: str) -> bool:
@@ -210,21 +204,12 @@ def render_inline(batch: Batch, options: WriteOptions, separator: str = "/") -> 
     return render_sentences(batch, Rows(*join_fragments(separator, values), separator=" "), "\n")
 
 
-_EXTENSIONS = (".pos", ".tagged")
+INLINE_EXTENSIONS = (".pos", ".tagged")
 FORMATS = (
-    Format(
-        "tagged",
-        _EXTENSIONS,
-        "word/TAG or word_TAG",
-        read_tagged_text,
-        detect=is_tagged_text,
-        render=render_inline,
-        writes_structure=False,
-    ),
-    Format("slash", _EXTENSIONS, "word/TAG", partial(read_inline_tagged, separator="/")),
+    Format("slash", INLINE_EXTENSIONS, "word/TAG", partial(read_inline_tagged, separator="/")),
     Format(
         "underscore",
-        _EXTENSIONS,
+        INLINE_EXTENSIONS,
         "word_TAG",
         partial(read_inline_tagged, separator="_"),
         render=partial(render_inline, separator="_"),

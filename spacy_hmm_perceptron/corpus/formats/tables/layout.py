@@ -4,11 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
+from typing import Any, NamedTuple
 
 from ....attributes import PREDICTED_ATTRS, UD_TAGS
 from ....errors import UserError
 from ...data.sentence import Sentence
-from ...data.values import is_valid_feats
+from ...data.values import VALUE_CHECKS, is_valid_feats, normalize_pos
 from ...errors import CorpusError, ReadStatistics
 
 type ColumnNames = tuple[str, ...]
@@ -30,7 +31,10 @@ _COLUMN_BY_HEADING = frozendict(
     {heading: name for name, headings in _HEADINGS.items() for heading in headings.split()}
 )
 _HEADING_NOISE = re.compile(r"\(.*\)|[\W_]")
-_MIN_UD_FRACTION = 0.95
+MISSING_VALUES = frozenset({"", "_", "<unknown>", "__UNDEF__"})
+VALUE_HINT = "; correct it, or name the column tag or _ in --columns, such as --columns word,tag"
+_PROBABILITY = re.compile(r"[01]\.\d+")
+_MIN_UD_FRACTION, _MIN_FEATS_FRACTION = 0.95, 0.9
 _MIN_WORDS_TO_COMPARE = 20
 _MAX_LEMMAS_TO_COMPARE = 500
 _COLUMNS_HINT = "give --columns, such as --columns tag,word or --columns word,_,tag"
@@ -82,32 +86,78 @@ def resembles_lemmas(words: Sequence[str], values: Sequence[str]) -> bool:
     return 2 * sum(matches) > len(matches)
 
 
+def infer_columns(rows: Sequence[Sequence[str]]) -> ColumnNames:
+    """Name each column of a table without a header by its values. The word is first."""
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    if not widths:
+        return ("word",)
+    width = max(widths, key=lambda width: (widths[width], width))
+    words, *columns = zip(*(row for row in rows if len(row) == width), strict=True)
+    names = ["word"]
+    for index, cells in enumerate(columns):
+        values = [cell for cell in cells if cell not in MISSING_VALUES]
+        if not values or all(map(_PROBABILITY.fullmatch, values)):
+            candidates: tuple[str, ...] = () if values or width > 2 else ("tag",)
+        elif _are_ud_tags(values):
+            candidates = ("pos", "tag")
+        elif width > 2 and sum(map(is_valid_feats, values)) > _MIN_FEATS_FRACTION * len(values):
+            candidates = ("morph",)
+        elif width > 2 and resembles_lemmas(words, list(map(clear_placeholder, cells))):
+            candidates = ("lemma",)
+        else:
+            # Lemmas need not resemble their words in a few lines, but they follow the tag.
+            is_lemma = len(words) < _MIN_WORDS_TO_COMPARE and "".join(values).islower()
+            candidates = ("tag", "lemma") if is_lemma and index == width - 2 == 1 else ("tag",)
+        names.append(next((name for name in candidates if name not in names), IGNORED_COLUMN))
+    return tuple(names)
+
+
+def clear_placeholder(value: str) -> str:
+    """The empty string for a missing value."""
+    return "" if value in MISSING_VALUES else value
+
+
+class OnlyTagColumn(NamedTuple):
+    """A file's only tag column, if `name` is one. It gives `tag`, and `pos` if it has UD tags."""
+
+    name: str = ""
+    has_ud_tags: bool = False
+
+    def assign_attrs(self, columns: dict[str, Any]) -> None:
+        """Move the values of this column to their attributes."""
+        if self.name in columns:
+            columns["tag"] = columns.pop(self.name)
+            if self.has_ud_tags:
+                columns["pos"] = columns["tag"]
+
+
+def find_only_tag_column(
+    sample: list[Sentence], *, is_explicit: bool, reads_tags: bool = True
+) -> OnlyTagColumn:
+    """is_explicit: the names come from `--columns`. A column named `tag` is then only that, and the
+    columns are not tested for being swapped.
+    """
+    names = {*sentence.columns for sentence in sample}.intersection(("pos", "tag"))
+    if len(names) != 1:
+        return OnlyTagColumn()
+    name = names.pop()
+    tagged = [sentence for sentence in sample if name in sentence.columns]
+    words = [*sentence.words for sentence in tagged]
+    tags = [*sentence.columns[name] for sentence in tagged]
+    if not is_explicit and (message := _find_misplaced_column(words, tags, reads_tags)):
+        raise _make_error(tagged[0], 0, f"{message}; {_COLUMNS_HINT}")
+    return OnlyTagColumn(name, _are_ud_tags(tags) and not (is_explicit and name == "tag"))
+
+
 def interpret_tag_columns(
     sentences: Iterable[Sentence], statistics: ReadStatistics, *, is_explicit: bool
 ) -> Iterator[Sentence]:
-    """Decide which attribute the tags of one file are, and validate its values.
-
-    A file's only tag column always gives `tag`. It gives `pos` too if it holds UD tags.
-
-    is_explicit: the names come from `--columns`. A column named `tag` is then only that, and the
-        columns are not tested for being swapped.
-    """
+    """Decide which attribute the tags of one file are, and validate its values."""
     sample, sentences = peek_sentences(sentences)
-    names = {*sentence.columns for sentence in sample}.intersection(("pos", "tag"))
-    only_name = names.pop() if len(names) == 1 else None
-    has_ud_tags = False
-    if only_name:
-        tagged = [sentence for sentence in sample if only_name in sentence.columns]
-        words = [*sentence.words for sentence in tagged]
-        tags = [*sentence.columns[only_name] for sentence in tagged]
-        if not is_explicit and (message := _find_misplaced_column(words, tags)):
-            raise _make_error(tagged[0], 0, f"{message}; {_COLUMNS_HINT}")
-        has_ud_tags = _are_ud_tags(tags) and not (is_explicit and only_name == "tag")
+    tag_column = find_only_tag_column(sample, is_explicit=is_explicit)
     for sentence in sentences:
-        if only_name and (values := sentence.columns.pop(only_name, None)):
-            sentence.columns["tag"] = values
-            if has_ud_tags:
-                sentence.columns["pos"] = values
+        tag_column.assign_attrs(sentence.columns)
+        sentence.is_tag_copied = tag_column.has_ud_tags
         try:
             _validate_values(sentence)
         except CorpusError as error:
@@ -133,7 +183,7 @@ def _are_ud_tags(values: Sequence[str]) -> bool:
     return ud_count > 0 and ud_count >= _MIN_UD_FRACTION * counts.total()
 
 
-def _find_misplaced_column(words: list[str], tags: list[str]) -> str | None:
+def _find_misplaced_column(words: list[str], tags: list[str], reads_tags: bool) -> str | None:
     word_count, tag_count = len(set(words)), len(set(tags))
     if (tag_count >= _MIN_WORDS_TO_COMPARE and tag_count > 2 * word_count) or (
         word_count > 1 and UD_TAGS.issuperset(words) and not _are_ud_tags(tags)
@@ -141,29 +191,19 @@ def _find_misplaced_column(words: list[str], tags: list[str]) -> str | None:
         return f"the columns look swapped: {tag_count:,} distinct tags for {word_count:,} words"
     if len(words) > 2 and all(word.isdigit() for word in words) and tag_count >= word_count:
         return "the word column holds only numbers"
-    if tag_count >= _MIN_WORDS_TO_COMPARE and resembles_lemmas(words, tags):
+    if reads_tags and tag_count >= _MIN_WORDS_TO_COMPARE and resembles_lemmas(words, tags):
         return "the tag column holds lemmas"
     return None
 
 
 def _validate_values(sentence: Sentence) -> None:
     columns = sentence.columns
-    if not UD_TAGS.issuperset(filter(None, columns.get("pos", ()))):
-        for index, value in enumerate(columns["pos"]):
-            if value and value.upper() not in UD_TAGS:
-                message = (
-                    f"{value!r:.60} is not a UD tag; correct it, or read this column as another "
-                    "tag set with --columns, such as --columns word,tag"
-                )
-                raise _make_error(sentence, index, message)
-        columns["pos"] = [value.upper() for value in columns["pos"]]
-    for index, value in enumerate(columns.get("morph", ())):
-        if value and not is_valid_feats(value):
-            message = (
-                f"malformed features {value!r:.60}: expected Name=Value|Name=Value; "
-                "to ignore the column, name it _ in --columns"
-            )
-            raise _make_error(sentence, index, message)
+    if not UD_TAGS.issuperset(columns.get("pos", ())):
+        columns["pos"] = list(map(normalize_pos, columns["pos"]))
+    for name, (is_invalid, message) in VALUE_CHECKS.items():
+        if invalid := set(filter(is_invalid, set(columns.get(name, ())))):
+            index = min(map(columns[name].index, invalid))
+            raise _make_error(sentence, index, message.format(columns[name][index]) + VALUE_HINT)
 
 
 def _make_error(sentence: Sentence, word_index: int, message: str) -> CorpusError:

@@ -1,7 +1,8 @@
 """Sentences from rows of cells, one word in each: what text tables and spreadsheets share."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, groupby, islice
+from enum import Enum, auto
+from itertools import chain, dropwhile, groupby, islice, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,12 +13,14 @@ from ...errors import CorpusError, ReadStatistics
 from ...files.streams import ReadOptions, TextBlock
 from .layout import (
     IGNORED_COLUMN,
+    MISSING_VALUES,
     SAMPLE_WORD_COUNT,
     ColumnNames,
+    clear_placeholder,
     get_column_name,
+    infer_columns,
     interpret_tag_columns,
     parse_header,
-    resembles_lemmas,
 )
 
 # Stands for a cell that a spreadsheet has converted to a date or a time. No text contains NUL.
@@ -31,40 +34,79 @@ class Row(NamedTuple):
 
     cells: stripped of surrounding whitespace. Empty for a blank line.
     error: why the line is invalid, if it is.
+    tag: the name of the structure tag, such as `s`, that stands in place of cells.
     """
 
     line: int
     cells: Sequence[str]
     error: str | None = None
+    tag: str = ""
 
 
 # A row that is not blank, and whether it starts a sentence.
 type MarkedRow = tuple[bool, Row]
 
 
-def read_table(path: Path, rows: Iterable[Row], options: ReadOptions) -> Iterator[Sentence]:
-    """The sentences of a table that may have title rows and a header.
+class SentenceRule(Enum):
+    """What starts the sentences of a table."""
 
-    `options.columns` takes precedence over the header.
-    """
-    rows, columns, statistics = iter(rows), options.columns, options.statistics
-    sample = list(islice(rows, SAMPLE_WORD_COUNT))
+    IDS = auto()
+    MARKS = auto()  # Blank lines and structure tags.
+    PUNCTUATION = auto()
+    DOUBLE_SPACED = auto()  # Punctuation, in a file whose blank lines mean nothing.
+
+
+class TableLayout(NamedTuple):
+    """What the first rows of a table show. Rows above `first_line` are its titles and header."""
+
+    columns: ColumnNames
+    header: Sequence[str] | None
+    first_line: int
+    sentence_rule: SentenceRule = SentenceRule.MARKS
+
+    def select_data(self, rows: Iterable[Row]) -> Iterator[Row]:
+        """A header that is repeated, as in files joined with `cat`, becomes a blank row."""
+        rows = dropwhile(lambda row: row.line < self.first_line, rows)
+        return (row._replace(cells=()) if row.cells == self.header else row for row in rows)
+
+
+def infer_table_layout(sample: list[Row], options: ReadOptions) -> TableLayout:
+    """`options.columns` takes precedence over the header."""
     header = find_header(sample) or _find_unrecognized_header(sample)
-    header_columns = header and parse_header(header.cells)
-    if header:
-        statistics.dropped["header lines"] += 1
-        sample = sample[sample.index(header) + 1 :]
-    else:
-        while title := find_title(sample):
-            statistics.dropped["title lines"] += 1
-            sample.remove(title)
-    rows = chain(sample, rows)
-    if header:
-        # Files that were joined with `cat` repeat their header.
-        rows = (row._replace(cells=()) if row.cells == header.cells else row for row in rows)
-    names = columns or header_columns or _infer_columns(path, sample, options.for_tagging)
-    sentences = build_sentences(path, mark_sentence_starts(rows, names), names, statistics)
-    return interpret_tag_columns(sentences, statistics, is_explicit=columns is not None)
+    start = sample.index(header) + 1 if header else 0
+    while not header and (title := find_title(sample[start:])):
+        start = sample.index(title) + 1
+    dropped = options.statistics.dropped
+    dropped["title lines"] += sum(map(_has_cells, sample[:start])) - bool(header)
+    dropped["header lines"] += bool(header)
+    columns = options.columns or (header and parse_header(header.cells))
+    columns = columns or infer_columns([row.cells for row in sample[start:]])
+    layout = TableLayout(columns, header and header.cells, start and sample[start - 1].line + 1)
+    rule = choose_sentence_rule(list(layout.select_data(sample)), columns)
+    return layout._replace(sentence_rule=rule)
+
+
+def read_table(path: Path, rows: Iterable[Row], options: ReadOptions) -> Iterator[Sentence]:
+    """The sentences of a table that may have title rows and a header."""
+    rows, statistics = iter(rows), options.statistics
+    sample = list(islice(rows, SAMPLE_WORD_COUNT))
+    layout = infer_table_layout(sample, options)
+    validate_tag_column(path, sample, layout, options)
+    marked_rows = mark_sentence_starts(
+        layout.select_data(chain(sample, rows)), layout.columns, layout.sentence_rule
+    )
+    sentences = build_sentences(path, marked_rows, layout.columns, statistics)
+    return interpret_tag_columns(sentences, statistics, is_explicit=options.columns is not None)
+
+
+def validate_tag_column(
+    path: Path, sample: list[Row], layout: TableLayout, options: ReadOptions
+) -> None:
+    """Reject a corpus to learn from that has only one column."""
+    if layout.columns == ("word",) and not (options.for_tagging or options.columns):
+        for row in filter(_has_cells, sample):
+            message = f"expected a word and a tag in separate columns, found {row.cells[0]!r:.60}"
+            raise CorpusError(path, row.line, f"{message}; for other layouts give --format")
 
 
 def find_header(rows: Iterable[Row]) -> Row | None:
@@ -75,7 +117,7 @@ def find_header(rows: Iterable[Row]) -> Row | None:
 
 def _find_unrecognized_header(sample: list[Row]) -> Row | None:
     """A first row, such as `Kata,Tag`, with one known heading and a "tag" that never recurs."""
-    rows = [row for row in sample if len(row.cells) > 1]
+    rows = [row for row in takewhile(lambda row: not row.tag, sample) if len(row.cells) > 1]
     if len(rows) <= _MIN_ROWS_TO_INFER:
         return None
     first, *rest = rows
@@ -85,43 +127,42 @@ def _find_unrecognized_header(sample: list[Row]) -> Row | None:
 
 def find_title(sample: list[Row]) -> Row | None:
     """A first row with one cell of several words or, in a list of words, with their heading."""
-    first = next((row for row in sample if row.cells), None)
-    if first is None or any(first.cells[1:]):
+    first = next((row for row in sample if row.cells or row.tag), None)
+    if first is None or first.tag or any(first.cells[1:]):
         return None
     if not any(any(row.cells[1:]) for row in sample):
         return first if get_column_name(first.cells[0]) == "word" else None
     return first if " " in first.cells[0] else None
 
 
-def _infer_columns(path: Path, sample: list[Row], for_tagging: bool) -> ColumnNames:
-    """Without a header: the word, its tag, and its lemma if the third column looks like one."""
-    rows = [row for row in sample if row.cells]
-    if rows and not for_tagging and all(len(row.cells) == 1 for row in rows):
-        message = f"expected a word and a tag in separate columns, found {rows[0].cells[0]!r:.60}"
-        raise CorpusError(path, rows[0].line, f"{message}; for other layouts give --format")
-    triples = [row.cells for row in rows if len(row.cells) > 2 and row.cells[0]]
-    if resembles_lemmas([cells[0] for cells in triples], [cells[2] for cells in triples]):
-        return "word", "tag", "lemma"
-    return "word", "tag"
-
-
-def mark_sentence_starts(rows: Iterable[Row], columns: ColumnNames) -> Iterator[MarkedRow]:
-    """Start sentences by id, or else at blank lines, or else after final punctuation."""
+def choose_sentence_rule(sample: list[Row], columns: ColumnNames) -> SentenceRule:
+    """Sentences start by id, or else at `<s>` and blank lines, or else after final punctuation."""
     if "sent_id" in columns:
-        return _mark_id_changes(filter(_has_cells, rows), columns.index("sent_id"))
-    rows = iter(rows)
-    sample = list(islice(rows, SAMPLE_WORD_COUNT))
-    run_lengths = [len(list(run)) for has_cells, run in groupby(sample, _has_cells) if has_cells]
-    rows = chain(sample, rows)
+        return SentenceRule.IDS
+    if any(row.tag == "s" for row in sample):
+        return SentenceRule.MARKS
+    runs = groupby((row for row in sample if not row.tag), _has_cells)
+    run_lengths = [len(list(run)) for has_cells, run in runs if has_cells]
     if len(run_lengths) > _MIN_ROWS_TO_INFER and max(run_lengths) == 1:
-        # The file is double-spaced, so its blank lines mean nothing.
-        return mark_final_punctuation(filter(_has_cells, rows), columns.index("word"))
-    if len(run_lengths) > 1:
+        return SentenceRule.DOUBLE_SPACED
+    return SentenceRule.MARKS if len(run_lengths) > 1 else SentenceRule.PUNCTUATION
+
+
+def mark_sentence_starts(
+    rows: Iterable[Row], columns: ColumnNames, rule: SentenceRule
+) -> Iterator[MarkedRow]:
+    """The rows that have cells, and whether each starts a sentence."""
+    if rule == SentenceRule.IDS:
+        return _mark_id_changes(filter(_has_cells, rows), columns.index("sent_id"))
+    if rule == SentenceRule.MARKS:
         return _mark_blank_lines(rows)
-    return mark_final_punctuation(rows, columns.index("word"))
+    if rule == SentenceRule.DOUBLE_SPACED:
+        rows = (row for row in rows if row.cells or row.tag)
+    return _mark_final_punctuation(rows, columns.index("word"))
 
 
-def _group_rows(path: Path, marked_rows: Iterable[MarkedRow]) -> Iterator[list[Row]]:
+def group_rows(path: Path, marked_rows: Iterable[MarkedRow]) -> Iterator[list[Row]]:
+    """The rows of each sentence."""
     group: list[Row] = []
     for starts_sentence, row in marked_rows:
         if starts_sentence and group:
@@ -160,18 +201,21 @@ def _mark_blank_lines(rows: Iterable[Row]) -> Iterator[MarkedRow]:
         follows_blank = not row.cells
 
 
-def mark_final_punctuation(rows: Iterable[Row], word_index: int) -> Iterator[MarkedRow]:
-    """Start a sentence at a blank line, and after final punctuation and its closing quotes."""
-    splitter = PunctuationSplitter()
-    for follows_blank, row in _mark_blank_lines(rows):
-        yield splitter.is_start(get_cell(row, word_index) or " ", follows_blank), row
+def _mark_final_punctuation(rows: Iterable[Row], word_index: int) -> Iterator[MarkedRow]:
+    splitter, follows_blank = PunctuationSplitter(), False
+    for row in rows:
+        if row.cells:
+            yield splitter.is_start(get_cell(row, word_index) or " ", follows_blank), row
+        elif row.tag:
+            splitter = PunctuationSplitter()
+        follows_blank = not row.cells
 
 
 def build_sentences(
     path: Path, marked_rows: Iterable[MarkedRow], columns: ColumnNames, statistics: ReadStatistics
 ) -> Iterator[Sentence]:
     """Join rows into sentences. An empty cell, or `_`, is a missing value."""
-    for rows in _group_rows(path, marked_rows):
+    for rows in group_rows(path, marked_rows):
         try:
             yield _build_sentence(path, rows, columns)
         except CorpusError as error:
@@ -192,7 +236,9 @@ def _build_sentence(path: Path, rows: list[Row], columns: ColumnNames) -> Senten
     return Sentence(
         words,
         columns={
-            attr: values[attr] if attr == "morph" else _clear_placeholders(values[attr])
+            attr: values[attr]
+            if attr == "morph" or MISSING_VALUES.isdisjoint(values[attr])
+            else list(map(clear_placeholder, values[attr]))
             for attr in PREDICTED_ATTRS
             if any(values.get(attr, ()))
         },
@@ -210,7 +256,3 @@ def validate_row(path: Path, row: Row, cells: list[str]) -> None:
         raise CorpusError(path, row.line, "a cell contains a tab or a line break")
     if row.error or not cells[0]:
         raise CorpusError(path, row.line, row.error or "the cell for the word is empty")
-
-
-def _clear_placeholders(values: list[str]) -> list[str]:
-    return ["" if value == "_" else value for value in values] if "_" in values else values

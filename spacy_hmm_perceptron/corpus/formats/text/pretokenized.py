@@ -1,7 +1,7 @@
 """Pre-tokenized text: one sentence a line, with spaces or tabs between its words."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -19,6 +19,8 @@ lazy from ....kernels.string_table import StringTable
 _IS_SPACE = np.array([chr(code).isspace() for code in range(0x3002)])
 # A no-break space separates words like any other, except where it groups a number's digits.
 _DIGIT_SEPARATOR = re.compile(r"[\u00a0\u202f](?<=\d.)(?=\d)")
+# In tokenized text hardly any word ends in a comma; in raw English a tenth of them do.
+_UNTOKENIZED_FRACTION = 0.02
 
 
 class TokensChunk(NamedTuple):
@@ -88,6 +90,12 @@ def split_tokens(block: TextBlock) -> list[list[str]]:
     words = list(map(block.text.__getitem__, map(slice, *bounds.tolist(), strict=True)))
     offsets = [*np.flatnonzero(np.diff(line_indices, prepend=-1)).tolist(), len(words)]
     return [words[start:stop] for start, stop in pairwise(offsets)]
+
+
+def looks_untokenized(distinct_words: Sequence[str]) -> bool:
+    """Whether many words end in a comma."""
+    comma_count = sum(word[-1] == "," and word[0].isalpha() for word in distinct_words)
+    return comma_count > _UNTOKENIZED_FRACTION * len(distinct_words)
 
 
 def has_one_token_per_line(text: str) -> bool:

@@ -14,9 +14,10 @@ from ....kernels.hash_table import combine_hashes as combine
 from ....kernels.jit import compile_inline, i64, u64
 from ...learning.ranking import sum_weights
 from ...learning.weights import FeatureIndices, WeightVector
-from ..tokens.records import PARAGRAPH_SEPARATOR, Tokens, TokenTypes
+from ..tokens.records import Tokens, TokenTypes
 from ..unicode.characters import SPACE
 from ..unicode.graphemes import Graphemes, Record, hash_graphemes
+from ..unicode.spans import PARAGRAPH_SEPARATOR
 from ..unicode.urls import find_url
 from ..vocabulary.lookup import look_up_word
 from ..weight_layout import MULTIWORD_REGION, write_features

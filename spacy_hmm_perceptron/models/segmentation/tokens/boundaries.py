@@ -24,6 +24,7 @@ from ..unicode.characters import (
     is_letter,
 )
 from ..unicode.graphemes import Record
+from ..vocabulary.lookup import TAG_MASK
 from ..weight_layout import (
     ABBREVIATION_RULE_FEATURE,
     BEGIN,
@@ -36,7 +37,7 @@ from ..weight_layout import (
     UNIT_REGION,
     write_features,
 )
-from .units import FREQUENCY_SHIFT, TAG_MASK, UNIT_COUNT_SHIFT, Units
+from .units import FREQUENCY_SHIFT, UNIT_COUNT_SHIFT, Units
 
 MAX_UNIT_FEATURES = 48
 _ISOLATED_CATEGORIES = EDGE, EMOJI, URL

@@ -9,9 +9,6 @@ from ..unicode.characters import COMMA, EMOJI, PERIOD
 from ..unicode.graphemes import Graphemes, Record, hash_graphemes, hash_shape
 from ..vocabulary.lookup import look_up_word
 
-# What separates a token from the one before. A text starts with PARAGRAPH_SEPARATOR.
-NO_SEPARATOR, SPACE_SEPARATOR, PARAGRAPH_SEPARATOR = range(3)
-
 TOKEN = np.dtype(
     [
         ("start", np.int64),  # In bytes.

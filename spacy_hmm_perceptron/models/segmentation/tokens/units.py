@@ -24,7 +24,13 @@ from ..unicode.characters import (
 )
 from ..unicode.graphemes import Graphemes, hash_graphemes, hash_shape
 from ..unicode.urls import find_url
-from ..vocabulary.lookup import FIRST_PART_OFFSET, LAST_PART_OFFSET, WordInfo, look_up_word
+from ..vocabulary.lookup import (
+    FIRST_PART_OFFSET,
+    LAST_PART_OFFSET,
+    TAG_MASK,
+    WordInfo,
+    look_up_word,
+)
 
 UNIT = np.dtype(
     [
@@ -55,8 +61,7 @@ UNIT = np.dtype(
 type Units = NDArray[np.void]  # UNIT, with PADDING records of category EDGE at each end.
 
 PADDING = 2
-UNIT_COUNT_SHIFT, FREQUENCY_SHIFT = 18, 16
-TAG_MASK = (1 << FREQUENCY_SHIFT) - 1
+UNIT_COUNT_SHIFT, FREQUENCY_SHIFT = 18, 16  # Above the bits of TAG_MASK.
 _MAX_WORD_UNITS = 7
 _MAX_LENGTH = 6
 _REPEATED_CATEGORIES = (PERIOD, TERMINAL, HYPHEN, DASH, PUNCTUATION, SYMBOL)

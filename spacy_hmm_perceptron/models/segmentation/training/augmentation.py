@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable, Iterator
 from itertools import pairwise, starmap
 
-from ..tokens.records import NO_SEPARATOR, PARAGRAPH_SEPARATOR
+from ..unicode.spans import NO_SEPARATOR, PARAGRAPH_SEPARATOR
 from .gold_text import GoldTokens
 
 _CHUNKS_PER_SENTENCE = 0.1

@@ -14,8 +14,9 @@ from ...learning.weights import WeightVector
 from ..model import CANDIDATE_SHAPE, JOINABLE_SHAPE, SegmentationModel
 from ..multiword.ranking import PREFIX_FACTOR, SUFFIX_FACTOR
 from ..multiword.rules import NO_RULE, InducedRules, induce_rules
-from ..tokens.records import NO_SEPARATOR, PARAGRAPH_SEPARATOR, Tokens, TokenTypes
+from ..tokens.records import Tokens, TokenTypes
 from ..unicode.graphemes import hash_texts
+from ..unicode.spans import NO_SEPARATOR, PARAGRAPH_SEPARATOR
 from ..vocabulary.entries import ABBREVIATIONS, collect_lexicon_entries
 from ..vocabulary.lookup import ABBREVIATION_BIT
 from ..weight_layout import BOUNDARY, MAX_RULE_COUNT, create_initial_vector, create_unit_weights

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..multiword.rules import MultiwordExample
-from ..tokens.records import NO_SEPARATOR, PARAGRAPH_SEPARATOR, TOKEN, Tokens
+from ..tokens.records import TOKEN, Tokens
 from ..unicode.characters import (
     ANY_CLUSTER,
     CASELESS,
@@ -18,6 +18,7 @@ from ..unicode.characters import (
     SPACE,
     encode_text,
 )
+from ..unicode.spans import NO_SEPARATOR, PARAGRAPH_SEPARATOR
 
 SEPARATOR_TEXTS = ("", " ", "\n\n")  # By separator kind, which is also their length.
 MULTIWORD_TAG = "multiword token"

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from ....kernels.hash_table import FNV_OFFSET, FNV_PRIME
 from ....kernels.jit import compile_inline, i64, u64
-from ..tokens.records import NO_SEPARATOR, PARAGRAPH_SEPARATOR, SPACE_SEPARATOR
 from .characters import (
     ANY_CLUSTER,
     EDGE,
@@ -21,6 +20,9 @@ from .characters import (
     CharacterTable,
     decode_code_point,
 )
+
+# What separates a token from the one before. A text starts with PARAGRAPH_SEPARATOR.
+NO_SEPARATOR, SPACE_SEPARATOR, PARAGRAPH_SEPARATOR = range(3)
 
 # A longer chunk is tokenized a window at a time, so no token is longer than this.
 MAX_CHUNK_BYTES = 8192

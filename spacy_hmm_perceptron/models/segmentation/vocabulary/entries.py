@@ -7,11 +7,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....kernels.arrays import factorize_values
-from ..tokens.units import TAG_MASK
 from ..training.gold_text import GoldTokens
 from ..unicode.characters import CHARACTERS
 from ..unicode.graphemes import hash_texts, split_graphemes
-from .lookup import ABBREVIATION_BIT, FIRST_PART_OFFSET, LAST_PART_OFFSET, TAG_SHIFT, get_folds
+from .lookup import (
+    ABBREVIATION_BIT,
+    FIRST_PART_OFFSET,
+    LAST_PART_OFFSET,
+    TAG_MASK,
+    TAG_SHIFT,
+    get_folds,
+)
 
 # Abbreviations that a small treebank may lack, in lower case and without the final period.
 # They are Latin, or used in several languages.

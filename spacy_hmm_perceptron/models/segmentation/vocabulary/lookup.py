@@ -16,7 +16,7 @@ FOLD_COUNT = 10
 ALL_FOLDS = (1 << FOLD_COUNT) - 1
 # An entry has a bit for each fold, then this bit, then the id of the word's most frequent tag.
 ABBREVIATION_BIT = 1 << FOLD_COUNT
-TAG_SHIFT = FOLD_COUNT + 1
+TAG_SHIFT, TAG_MASK = FOLD_COUNT + 1, 0xFFFF
 # The first and last syllable or character of a word have entries too, at their keys plus these.
 FIRST_PART_OFFSET, LAST_PART_OFFSET = u64(1), u64(2)
 

@@ -112,10 +112,10 @@ def test_table_without_sentence_marks_is_split_at_final_punctuation(tmp_path, li
     [
         ("".join(f"T{index % 3}\tw{index}\n" for index in range(40)), "swapped.* --columns"),
         ("1\tDogs\tNNS\n2\tbark\tVBP\n3\t.\t.\n", "only numbers.* --columns"),
-        ("".join(f"w{index}s\tw{index}\tNN\n" for index in range(40)), "holds lemmas.* --columns"),
+        ("".join(f"w{index}s\tw{index}\n" for index in range(40)), "holds lemmas.* --columns"),
         ("a\tDET\n\n" * 40 + "a\tDET\nb\tNUON\n", "a.tsv:81: word 2 .* 'NUON' is not a UD tag"),
         ("word,pos,tag\na,DT,O\n", "'DT' is not a UD tag.* --columns"),
-        ("word,pos,feats\na,DET,plural\n", "malformed features 'plural'"),
+        ("word,pos,feats\na,DET,plural\n", "malformed FEATS 'plural'"),
         ("a,DT\nb,NN\n1,000,CD\n", "a.tsv:3: expected 2 columns separated by commas, found 3"),
         ("a\tDT\n\tNN\n", "a.tsv:2: the cell for the word is empty"),
         ('a\tDT\nb\tNN\n"c\nd"\tNN\n', "a.tsv:3: a cell contains a tab or a line break"),

@@ -80,7 +80,7 @@ def test_unmarked_sentences_end_at_final_punctuation(tmp_path, monkeypatch, read
 
 
 def test_a_file_without_tags_is_not_a_corpus(tmp_path):
-    with pytest.raises(CorpusError, match="with tabs between them"):
+    with pytest.raises(CorpusError, match="in separate columns"):
         read_file(tmp_path, "<s>\nGo VB\n</s>\n")
 
 

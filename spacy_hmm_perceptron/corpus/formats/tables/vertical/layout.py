@@ -1,20 +1,34 @@
 """The kinds of line in a vertical file, and what its columns hold."""
 
+import html
 import re
-from collections import Counter
+from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from functools import lru_cache
+from html.entities import html5
+from itertools import islice
 from typing import NamedTuple
 
-from .....attributes import UD_TAGS
-from ....data.values import is_valid_feats
+from ....errors import ReadStatistics
 from ....files.streams import InputFile
-from ..layout import IGNORED_COLUMN, ColumnNames, parse_header, resembles_lemmas
+from ..layout import (
+    SAMPLE_WORD_COUNT,
+    OnlyTagColumn,
+    find_only_tag_column,
+)
+from ..rows import (
+    Row,
+    TableLayout,
+    build_sentences,
+    infer_table_layout,
+    mark_sentence_starts,
+    validate_tag_column,
+)
 
 _SAMPLE_LINE_COUNT = 5000
 _MIN_MATCHING_FRACTION = 0.9
+_REFERENCE = re.compile(r"&(?:#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6}|(\w{1,32}));")
 _TAG = re.compile(rb"<(/?)([A-Za-z_!?\x80-\xff][^\s>/]*+)[^\t]*>")
-_PROBABILITY = re.compile(r"[01]\.\d+")
 
 
 class LineKind(IntEnum):
@@ -32,17 +46,13 @@ class LineKind(IntEnum):
 
 
 class VerticalLayout(NamedTuple):
-    """What the first lines of a file show.
+    """What the first lines of a file show."""
 
-    splits_at_punctuation: neither `<s>` nor blank lines mark the sentences.
-    """
-
-    columns: ColumnNames
+    table: TableLayout
+    tag_column: OnlyTagColumn
     has_sentence_tags: bool
     has_end_tags: bool
     has_glue_tags: bool
-    has_header: bool
-    splits_at_punctuation: bool
 
 
 @lru_cache(1024)
@@ -62,62 +72,60 @@ def classify_line(line: bytes) -> LineKind:
     return LineKind.PARAGRAPH_START if name == b"p" else LineKind.DOCUMENT_START
 
 
-def _parse_sample(text: str) -> tuple[set[LineKind], list[list[str]]]:
-    lines = text.removesuffix("\n").split("\n", _SAMPLE_LINE_COUNT)[:_SAMPLE_LINE_COUNT]
-    kinds = [classify_line(line.encode()) for line in lines]
-    rows = [line.strip().split("\t") for line, kind in zip(lines, kinds, strict=True) if not kind]
-    return set(kinds), rows
+def unescape_cell(cell: str) -> str:
+    """Resolve character references. Unlike in HTML, each needs its whole name and a semicolon."""
+
+    def resolve(match: re.Match[str]) -> str:
+        return html5.get(f"{match[1]};", match[0]) if match[1] else html.unescape(match[0])
+
+    return _REFERENCE.sub(resolve, cell.strip()) if "&" in cell else cell.strip()
+
+
+def parse_rows(lines: Iterable[bytes], first_line: int = 1) -> Iterator[Row]:
+    """A row for each line, other than an empty element such as `<g/>`."""
+    for number, line in enumerate(lines, first_line):
+        kind = classify_line(line)
+        if kind == LineKind.WORD:
+            cells = line.decode(errors="replace").rstrip().split("\t")
+            yield Row(number, list(map(unescape_cell, cells)))
+        elif kind >= LineKind.OTHER_TAG:
+            tag = "s" if kind == LineKind.SENTENCE_TAG else "" if kind == LineKind.BLANK else "p"
+            yield Row(number, (), tag=tag)
 
 
 def detect_vertical(text: str) -> bool:
-    """Whether `text` has a word on each line, and either `<s>` or columns."""
-    kinds, rows = _parse_sample(text[: text.rfind("\n") + 1] or text)
+    """Whether `text` has structure tags, a word on each line, and either `<s>` or columns."""
+    lines = text.encode().split(b"\n")
+    kinds, rows = (
+        set(map(classify_line, lines)),
+        [row.cells for row in parse_rows(lines) if row.cells],
+    )
     word_count = sum(len(row[0].split()) == 1 and "</" not in row[0] for row in rows)
     has_columns = all(len(row) > 1 and " " not in row[1] for row in rows)
-    has_tags = not kinds.issubset((LineKind.WORD, LineKind.BLANK))
     return word_count > _MIN_MATCHING_FRACTION * len(rows) and (
-        (has_columns and (has_tags or len(rows) > 2))
+        (has_columns and not kinds.issubset((LineKind.WORD, LineKind.BLANK)))
         or (LineKind.SENTENCE_TAG in kinds and not text.startswith("<?xml"))
     )
 
 
 def infer_layout(file: InputFile) -> VerticalLayout:
     """Look at the first lines of `file`."""
-    text = file.peek_text(lambda text: text.count("\n") > _SAMPLE_LINE_COUNT)
-    kinds, rows = _parse_sample(text)
-    header = parse_header(rows[0]) if rows else None
-    columns = file.options.columns or header or _infer_columns(rows)
-    return VerticalLayout(
-        columns,
-        LineKind.SENTENCE_TAG in kinds,
-        "\n</" in text,
-        LineKind.GLUE in kinds,
-        header is not None,
-        columns[0] == "word" and kinds.isdisjoint((LineKind.SENTENCE_TAG, LineKind.BLANK)),
+    options, text = file.options, file.peek_lines(_SAMPLE_LINE_COUNT)
+    lines = text.encode().split(b"\n")[:-1]
+    kinds, sample = (
+        set(map(classify_line, lines)),
+        list(islice(parse_rows(lines), SAMPLE_WORD_COUNT)),
     )
-
-
-def _infer_columns(rows: list[list[str]]) -> ColumnNames:
-    """Name each column by its values. The word is first."""
-    widths = Counter(len(row) for row in rows if len(row) > 1)
-    if not widths:
-        return ("word",)
-    width = max(widths, key=lambda width: (widths[width], width))
-    words, *columns = zip(*(row for row in rows if len(row) == width), strict=True)
-    names = ["word"]
-    for index, cells in enumerate(columns):
-        values = [cell.strip() for cell in cells if cell.strip() not in ("", "_")]
-        minimum = _MIN_MATCHING_FRACTION * len(values)
-        if not values or all(map(_PROBABILITY.fullmatch, values)):
-            candidates: tuple[str, ...] = ()
-        elif sum(map(UD_TAGS.__contains__, values)) > minimum:
-            candidates = ("pos", "tag")
-        elif sum(map(is_valid_feats, values)) > minimum and len(columns) > 1:
-            candidates = ("morph",)
-        elif resembles_lemmas(words, [cell.strip("_") for cell in cells]) and len(columns) > 1:
-            candidates = ("lemma",)
-        else:
-            # Lemmas need not resemble their words in a few lines, but they follow the tag.
-            candidates = ("tag", "lemma") if index == len(columns) - 1 == 1 else ("tag",)
-        names.append(next((name for name in candidates if name not in names), IGNORED_COLUMN))
-    return tuple(names)
+    table = infer_table_layout(sample, options)
+    validate_tag_column(file.path, sample, table, options)
+    rows = mark_sentence_starts(table.select_data(sample), table.columns, table.sentence_rule)
+    # The chunks report the errors of these sentences.
+    sentences = build_sentences(file.path, rows, table.columns, ReadStatistics(lambda _: None))
+    tag_column = find_only_tag_column(
+        list(sentences),
+        is_explicit=options.columns is not None,
+        reads_tags=options.reads_annotations,
+    )
+    return VerticalLayout(
+        table, tag_column, LineKind.SENTENCE_TAG in kinds, "\n</" in text, LineKind.GLUE in kinds
+    )

@@ -1,32 +1,29 @@
 """Reading vertical text, for training and for tagging."""
 
-import html
 import re
-from collections.abc import Iterator
-from html.entities import html5
+from collections.abc import Iterable, Iterator, Sequence
 from operator import attrgetter
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from .....attributes import PREDICTED_ATTRS
 from ....data.batch import Batch, Document, Markup
-from ....data.punctuation import SENTENCE_ENDS
 from ....data.sentence import LONG_SENTENCE_MESSAGE, MAX_SENTENCE_WORDS, Sentence
 from ....data.string_ids import Indices, Slices, StringIds, map_strings, replace_table_if_full
-from ....errors import CorpusError, ReadStatistics
+from ....data.values import normalize_pos
+from ....errors import ReadStatistics
 from ....files.streams import ByteBlock, InputFile, align_blocks_to_sentences
 from ...base import ReadScope
 from ...cells import Cells
-from ...conllu.annotations import find_invalid_tags
-from ..layout import interpret_tag_columns
-from .layout import LineKind, VerticalLayout, classify_line, infer_layout
+from ..layout import VALUE_HINT, clear_placeholder
+from ..rows import Row, SentenceRule, TableLayout, group_rows, mark_sentence_starts
+from .layout import LineKind, VerticalLayout, classify_line, infer_layout, parse_rows, unescape_cell
 lazy from .....kernels.string_table import StringTable
 
-_REFERENCE = re.compile(r"&(?:#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6}|(\w{1,32}));")
+_CHUNK_LINES = 30_000
 _ID_ATTRIBUTE = re.compile(r"""\sid=(["'])(.*?)\1""")
-_MISSING_VALUES = frozenset({"_", "<unknown>", "__UNDEF__"})
-_FINAL_PUNCTUATION = frozenset(map(str.encode, SENTENCE_ENDS))
 
 
 class _Lines(NamedTuple):
@@ -39,15 +36,17 @@ class _Lines(NamedTuple):
 
 
 class VerticalChunk(NamedTuple):
-    """Whole sentences. Without `read_annotations`, only the words are read and checked."""
+    """Whole sentences. Without `read_annotations`, only the words are read and checked.
+
+    start_lines: the numbers of the lines that start sentences, unless the file marks them.
+    """
 
     block: ByteBlock
     layout: VerticalLayout
     read_annotations: bool
+    start_lines: Sequence[int] | None = None
 
-    def parse(
-        self, strings: StringTable, statistics: ReadStatistics, *, validate_tags: bool = False
-    ) -> tuple[Batch, _Lines]:
+    def _parse(self, strings: StringTable, statistics: ReadStatistics) -> tuple[Batch, _Lines]:
         """The valid sentences, and their lines."""
         lines, errors = self._classify_lines(Cells.split(self.block)), []
         messages = self._find_shape_errors(lines) | lines.cells.find_encoding_errors()
@@ -59,7 +58,7 @@ class VerticalChunk(NamedTuple):
                 lines = self._classify_lines(lines.cells.select_lines(~is_invalid))
                 errors += new_errors
             batch = self._read_batch(lines, strings)
-            by_word = find_invalid_tags(batch) if validate_tags else {}
+            by_word = {i: text + VALUE_HINT for i, text in batch.find_invalid_values().items()}
             by_word |= dict.fromkeys(
                 np.flatnonzero(batch.columns["orth"] == 0).tolist(), "the word is empty"
             )
@@ -71,7 +70,7 @@ class VerticalChunk(NamedTuple):
 
     def read(self, strings: StringTable, statistics: ReadStatistics, scope: ReadScope) -> Batch:
         """The words."""
-        batch, lines = self.parse(strings, statistics, validate_tags=True)
+        batch, lines = self._parse(strings, statistics)
         if scope.markup:
             tags = lines.cells.select_lines(
                 is_tag := ~np.isin(lines.kinds, (LineKind.WORD, LineKind.BLANK))
@@ -95,15 +94,13 @@ class VerticalChunk(NamedTuple):
         )
         first_boundary = LineKind.BLANK if self.layout.has_sentence_tags else LineKind.OTHER_TAG
         is_boundary, word_lines = kinds >= first_boundary, np.flatnonzero(kinds == LineKind.WORD)
-        if self.layout.splits_at_punctuation:
-            words = cells.get_column(word_lines, 0).split()
-            is_final = np.fromiter(map(_FINAL_PUNCTUATION.__contains__, words), bool)
-            is_boundary[word_lines[1:]] |= is_final[:-1]
+        if self.start_lines is not None:
+            is_boundary = np.isin(cells.line_numbers, self.start_lines)
         return _Lines(cells, kinds, is_boundary.cumsum(), word_lines)
 
     def _find_shape_errors(self, lines: _Lines) -> dict[int, str]:
         cells, _, sentence_indices, word_lines = lines
-        columns, messages = self.layout.columns, {}
+        columns, messages = self.layout.table.columns, {}
         if self.read_annotations:
             for index in word_lines[
                 np.diff(cells.first_cells)[word_lines] != len(columns)
@@ -130,17 +127,19 @@ class VerticalChunk(NamedTuple):
         def read_column(index: int) -> StringIds:
             ids, has_cell = np.zeros(len(word_lines), np.uint64), cell_counts > index
             ids[has_cell] = cells.get_column(word_lines[has_cell], index).intern(strings)
-            return map_strings(strings, ids, _unescape_cell)
+            return map_strings(strings, ids, unescape_cell)
 
-        names = self.layout.columns
+        names = self.layout.table.columns
         columns = {"orth": read_column(names.index("word"))}
         for name in set(names).intersection(PREDICTED_ATTRS if self.read_annotations else ()):
             ids = read_column(names.index(name))
-            columns[name] = (
-                ids if name == "morph" else map_strings(strings, ids, _clear_placeholder)
-            )
+            columns[name] = ids if name == "morph" else map_strings(strings, ids, clear_placeholder)
+        self.layout.tag_column.assign_attrs(columns)
+        if "pos" in columns:
+            columns["pos"] = map_strings(strings, columns["pos"], normalize_pos)
         sent_start = np.diff(sentence_indices[word_lines], prepend=-1)
         batch = Batch(strings, columns | {"sent_start": sent_start}, path=cells.path)
+        batch.is_tag_copied = self.layout.tag_column.has_ud_tags
         first_lines = word_lines[batch.sentence_offsets[:-1]]
         batch.lines = cells.line_numbers[first_lines]
         if self.layout.has_glue_tags:
@@ -153,29 +152,14 @@ class VerticalChunk(NamedTuple):
         batch.paragraphs = np.unique(first_lines.searchsorted(paragraph_lines)).tolist()
         for index in np.flatnonzero(kinds == LineKind.DOCUMENT_START).tolist():
             match = _ID_ATTRIBUTE.search(cells.get_row(index)[0])
-            document = Document(_unescape_cell(match[2]) if match else "")
+            document = Document(unescape_cell(match[2]) if match else "")
             batch.documents[int(first_lines.searchsorted(index))] = document
         return batch
-
-
-def _unescape_cell(cell: str) -> str:
-    """Resolve character references. Unlike in HTML, each needs its whole name and a semicolon."""
-
-    def resolve(match: re.Match[str]) -> str:
-        return html5.get(f"{match[1]};", match[0]) if match[1] else html.unescape(match[0])
-
-    return _REFERENCE.sub(resolve, cell.strip()) if "&" in cell else cell.strip()
-
-
-def _clear_placeholder(value: str) -> str:
-    return "" if value in _MISSING_VALUES else value
 
 
 def _compile_chunk_pattern(layout: VerticalLayout) -> re.Pattern[bytes]:
     """A pattern that matches up to the last line after which a sentence must start."""
     terminators = [rb"[^\S\n]*\n"]
-    if layout.splits_at_punctuation:
-        terminators.append(rb"(?:%b)(?:\t.*)?\n" % b"|".join(map(re.escape, _FINAL_PUNCTUATION)))
     if not layout.has_end_tags:
         terminators.append(rb"(?=<s[ >])")
     names = rb"(?i:s|p|doc|text)" if layout.has_sentence_tags else rb"[A-Za-z]\w*"
@@ -185,36 +169,53 @@ def _compile_chunk_pattern(layout: VerticalLayout) -> re.Pattern[bytes]:
 
 def read_vertical_chunks(file: InputFile) -> Iterator[VerticalChunk]:
     """Cut a file into chunks at the ends of sentences."""
-    layout, options = infer_layout(file), file.options
-    pattern = _compile_chunk_pattern(layout)
-    has_header = layout.has_header
-    for block in align_blocks_to_sentences(file.read_byte_blocks(), pattern):
-        if has_header:
-            lines = block.data.split(b"\n")
-            if (
-                index := next((i for i, line in enumerate(lines) if not classify_line(line)), -1)
-            ) >= 0:
-                lines[index], has_header = b"", False
-                block = block._replace(data=b"\n".join(lines))
-        yield VerticalChunk(block, layout, options.keep_annotations or not options.for_tagging)
+    layout, read_annotations = infer_layout(file), file.options.reads_annotations
+    blocks = (_clear_headings(block, layout.table) for block in file.read_byte_blocks())
+    if layout.table.sentence_rule == SentenceRule.MARKS:
+        for block in align_blocks_to_sentences(blocks, _compile_chunk_pattern(layout)):
+            yield VerticalChunk(block, layout, read_annotations)
+    else:
+        for block, start_lines in _find_sentences(file.path, blocks, layout.table):
+            yield VerticalChunk(block, layout, read_annotations, start_lines)
+
+
+def _clear_headings(block: ByteBlock, table: TableLayout) -> ByteBlock:
+    """Make blank lines of the titles and the header."""
+    if block.line >= table.first_line and not table.header:
+        return block
+    lines = block.data.split(b"\n")
+    for row in parse_rows(lines, block.line):
+        if row.cells and (row.line < table.first_line or row.cells == table.header):
+            lines[row.line - block.line] = b""
+    return block._replace(data=b"\n".join(lines))
+
+
+def _find_sentences(
+    path: Path, blocks: Iterable[ByteBlock], table: TableLayout
+) -> Iterator[tuple[ByteBlock, list[int]]]:
+    """Blocks of whole sentences, and their `start_lines`, as for any other table."""
+    lines: list[bytes] = []
+
+    def iter_rows() -> Iterator[Row]:
+        for block in blocks:
+            lines.extend(new_lines := block.data[:-1].split(b"\n"))
+            yield from parse_rows(new_lines, block.line)
+
+    first_line, start_lines = 1, []
+    for rows in group_rows(
+        path, mark_sentence_starts(iter_rows(), table.columns, table.sentence_rule)
+    ):
+        start_lines.append(rows[0].line)
+        if (count := rows[-1].line + 1 - first_line) >= _CHUNK_LINES:
+            yield ByteBlock(path, first_line, b"\n".join([*lines[:count], b""])), start_lines
+            first_line, start_lines, lines[:count] = first_line + count, [], []
+    if lines:
+        yield ByteBlock(path, first_line, b"\n".join([*lines, b""])), start_lines
 
 
 def read_vertical(file: InputFile) -> Iterator[Sentence]:
     """The sentences of an annotated file."""
-    is_explicit = file.options.columns is not None
-    return interpret_tag_columns(
-        _parse_sentences(file), file.options.statistics, is_explicit=is_explicit
-    )
-
-
-def _parse_sentences(file: InputFile) -> Iterator[Sentence]:
     strings = replace_table_if_full()
     for chunk in read_vertical_chunks(file):
-        batch, _ = chunk.parse(strings := replace_table_if_full(strings), file.options.statistics)
-        if len(batch) and chunk.layout.columns == ("word",) and not file.options.columns:
-            message = (
-                "expected a word and its tags on each line, with tabs between them; "
-                "for other separators, give --format tsv"
-            )
-            raise CorpusError(file.path, None, message)
-        yield from batch.to_sentences()
+        strings = replace_table_if_full(strings)
+        yield from chunk.read(strings, file.options.statistics, ReadScope()).to_sentences()
