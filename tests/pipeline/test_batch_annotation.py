@@ -92,3 +92,10 @@ def test_keep_tags_predicts_the_xpos_of_a_table_with_only_ud_tags(full_model, tm
     path = write_file(tmp_path, "The\tDET\ntrain\tNOUN\n", name)
     rows = list_rows(run_cli("tag", full_model, path, "--keep-tags").stdout)
     assert [row[3:5] for row in rows] == [["DET", "DT"], ["NOUN", "NN"]]
+
+
+@pytest.mark.parametrize("name", ["a.tsv", "a.vrt"])
+def test_a_table_with_only_ud_tags_gives_no_xpos(model, tmp_path, name):
+    path = write_file(tmp_path, "The\tDET\ntrain\tNOUN\n", name)
+    rows = list_rows(run_cli("tag", model, path, "--keep-tags").stdout)
+    assert [row[3:5] for row in rows] == [["DET", "_"], ["NOUN", "_"]]

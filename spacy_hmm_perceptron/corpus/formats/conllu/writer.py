@@ -41,6 +41,8 @@ def render_conllu(batch: Batch, options: WriteOptions) -> Slices:
         name: batch.format_column(name) if name in batch.columns else "_"
         for name in FIELD_BY_COLUMN
     }
+    if batch.is_tag_copied and "tag" not in options.attrs:
+        fields["tag"] = "_"
     if "lemma" in batch.columns:
         fields["lemma"] = map_strings(strings, batch.columns["lemma"], format_form)
     word_ids = batch.compute_word_ids()
