@@ -18,6 +18,8 @@ from .errors import UserError
 STDOUT = Path("-")
 # Lists the files of a directory that `write_tree_atomically` wrote, with their checksums.
 MANIFEST_NAME = ".spacy-hmm-perceptron.json"
+# File managers leave these in any directory that they show.
+_FILE_MANAGER_NAMES = (".DS_Store", "Thumbs.db", "desktop.ini", ".directory")
 _STDOUT_PATHS = frozenset(map(Path, ("-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1")))
 _FILE_DESCRIPTOR_PATH = re.compile(r"/dev/stderr|/(dev|proc/\w+)/fd/\d+")
 
@@ -135,8 +137,9 @@ def check_replaceable(path: Path) -> None:
 
 def _list_file_names(directory: Path) -> Iterator[str]:
     for parent, _, names in directory.walk():
-        for name in sorted(set(names) - {MANIFEST_NAME}):
-            yield (parent / name).relative_to(directory).as_posix()
+        for name in sorted(set(names) - {MANIFEST_NAME, *_FILE_MANAGER_NAMES}):
+            if not name.startswith("._"):  # macOS keeps a file's attributes there.
+                yield (parent / name).relative_to(directory).as_posix()
 
 
 def _compute_checksums(directory: Path) -> dict[str, str]:

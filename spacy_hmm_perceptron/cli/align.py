@@ -20,6 +20,9 @@ SourceArgument = Annotated[
 TargetArgument = Annotated[
     Path | None, typer.Argument(metavar="[TARGET]", help="The translation of each line of SOURCE.")
 ]
+OneBasedOption = Annotated[
+    bool, typer.Option("--one-based", help="The indices of the given links count from 1, not 0.")
+]
 
 
 def run_align(
@@ -51,6 +54,7 @@ def run_align(
     translations: Annotated[
         Path | None, typer.Option(help="Also write word translation probabilities to this file.")
     ] = None,
+    is_one_based: OneBasedOption = False,
     encoding: EncodingOption = "utf-8",
 ) -> None:
     """Link the words of sentences to those of their translations, without training data."""
@@ -62,6 +66,7 @@ def run_align(
         model=model,
         lang=lang,
         gold_path=gold,
+        is_one_based=is_one_based,
         translations_path=translations,
         encoding=encoding,
     )
@@ -85,9 +90,17 @@ def run_project_tags(
             "target's. Without it, the text must have spaces between its tokens."
         ),
     ] = None,
+    is_one_based: OneBasedOption = False,
     encoding: EncodingOption = "utf-8",
 ) -> None:
     """Tag one side of parallel text and copy the tags to the other, as data for `train`."""
     write_projected_tags(
-        model, source, target, output, alignments_path=alignments, lang=lang, encoding=encoding
+        model,
+        source,
+        target,
+        output,
+        alignments_path=alignments,
+        is_one_based=is_one_based,
+        lang=lang,
+        encoding=encoding,
     )

@@ -40,8 +40,8 @@ ColumnsOption = Annotated[
     str | None,
     typer.Option(
         "--columns",
-        help="What each column holds, such as word,pos,_: any of word, pos, tag, morph, lemma, "
-        "sent_id, and _ to ignore one. By default a header names them, or they are word,tag.",
+        help="What each column holds, such as word,pos,_: any of word, token, pos, tag, morph, "
+        "lemma, doc_id, sent_id, word_id, and _ to ignore one. By default a header names them.",
     ),
 ]
 EncodingOption = Annotated[

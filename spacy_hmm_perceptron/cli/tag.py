@@ -14,7 +14,7 @@ from ..corpus.formats.tables.layout import parse_columns_option
 from .options import MODEL_HELP, EncodingOption, create_choices
 lazy from ..workflows.tag.run import TagSettings, tag_files
 
-_OUTPUT_COLUMNS = ("word", *PREDICTED_ATTRS, "confidence")
+_OUTPUT_COLUMNS = ("word", "token", *PREDICTED_ATTRS, "confidence")
 InputFormat = create_choices("InputFormat", FORMATS)
 OutputFormat = create_choices("OutputFormat", OUTPUT_FORMATS)
 
@@ -58,6 +58,12 @@ def run_tag(
         str | None,
         typer.Option(help="What the input's columns hold, if it has no header: _,word,pos."),
     ] = None,
+    text_field: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="The column or JSON field that holds raw text. By default, text."
+        ),
+    ] = None,
     confidence: Annotated[
         bool, typer.Option("--confidence", help="Add the probability of each word's tags.")
     ] = False,
@@ -87,6 +93,7 @@ def run_tag(
         format=format,
         encoding=encoding,
         input_columns=None if input_columns is None else parse_columns_option(input_columns),
+        text_field=text_field,
         output_format=output_format,
         columns=None if columns is None else parse_columns_option(columns, _OUTPUT_COLUMNS),
         confidence=confidence,

@@ -1,13 +1,14 @@
 """Reading annotated corpora: which files of the given paths, and then their sentences."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from .data.sentence import Sentence
 from .errors import CorpusError
 from .files.discovery import FileSelection, Split, select_files
 from .files.streams import ReadOptions
-from .formats import CORPUS_FORMATS, get_format, read_sentences
+from .formats import CORPUS_FORMATS, get_format, is_auxiliary_file, read_sentences
 
 CORPUS_EXTENSIONS = tuple(
     dict.fromkeys([*file_format.extensions for file_format in CORPUS_FORMATS.values()])
@@ -16,19 +17,21 @@ CORPUS_EXTENSIONS = tuple(
 
 def select_corpus_files(
     paths: Iterable[Path],
-    format: str | None = None,
+    options: ReadOptions | None = None,
     *,
     split: Split | None = None,
     exclude: Iterable[Path] = (),
 ) -> FileSelection:
     """`select_files` for annotated corpora. A directory's `.txt` files are a last resort."""
-    if format is None:
-        return select_files(
-            paths, CORPUS_EXTENSIONS, fallback_extensions=[".txt"], split=split, exclude=exclude
-        )
-    extensions = get_format(format).extensions
+    options = options or ReadOptions()
     return select_files(
-        paths, extensions, fall_back_to_all_files=True, split=split, exclude=exclude
+        paths,
+        get_format(options.format).extensions if options.format else CORPUS_EXTENSIONS,
+        fallback_extensions=[] if options.format else [".txt"],
+        fall_back_to_all_files=options.format is not None,
+        split=split,
+        exclude=exclude,
+        is_auxiliary=partial(is_auxiliary_file, options=options),
     )
 
 

@@ -55,7 +55,9 @@ class CorpusReader:
     @cached_property
     def files(self) -> list[Path]:
         """The files to read. Those left out are logged once."""
-        selection = select_corpus_files([self.path], self.format, split=self.split)
+        selection = select_corpus_files(
+            [self.path], ReadOptions(self.format, self.encoding, self.columns), split=self.split
+        )
         if self.split is None and self.path.is_dir():
             splits = {get_split(file, self.path) or Split.TRAIN for file in selection.files}
             if len(splits) > 1:

@@ -12,7 +12,12 @@ import numba
 import numpy as np
 from numba.core import event
 
+from ..errors import UserError
+
 logger = logging.getLogger(__name__)
+
+if cast(Any, numba.config).DISABLE_JIT:
+    raise UserError("the kernels use intrinsics that need compilation; unset NUMBA_DISABLE_JIT")
 
 # Casts. Unsigned indices skip Numba's check for negative ones, and casting a constant argument
 # to i64 stops Numba from compiling the callee again for each value.

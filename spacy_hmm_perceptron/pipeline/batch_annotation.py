@@ -12,7 +12,7 @@ from spacy.tokens import Doc
 
 from ..attributes import PREDICTED_ATTRS
 from ..corpus.data.batch import Batch, Multiwords, make_batch
-from ..corpus.data.sentence import Sentence
+from ..corpus.data.sentence import JOINED_PREFIX, Sentence
 from ..corpus.data.string_ids import (
     Indices,
     Mask,
@@ -21,13 +21,14 @@ from ..corpus.data.string_ids import (
     map_strings,
     replace_table_if_full,
 )
-from ..corpus.formats.base import group_sentence_chunks
+from ..corpus.formats.base import TokenSpans, group_sentence_chunks
 from ..corpus.formats.text.paragraphs import divide_texts
 from ..corpus.spacy_docs.arrays import write_array
 from ..corpus.spacy_docs.building import make_doc
 from ..corpus.spacy_docs.examples import has_learned_tokenizer
 from ..corpus.spacy_docs.extraction import extract_batch
 from ..errors import UserError
+from .tokenization.given_tokens import blank_out_tokens, insert_tokens
 from .tokenization.language import tokenize_in_chunks
 from .tokenization.sentencizer import set_sentence_starts
 
@@ -98,6 +99,8 @@ class BatchAnnotator:
             predicted = self._annotate_columns(words)
         for name in _OUTPUT_ATTRS:
             previous = batch.columns.get(name)
+            if name in self.attrs and name not in presets:
+                batch.columns.pop(JOINED_PREFIX + name, None)
             if name in self.attrs and name not in predicted:
                 batch.columns.pop(name, None)
             elif name in predicted and (name in self.attrs or previous is None):
@@ -117,22 +120,29 @@ class BatchAnnotator:
         *,
         is_single_sentence: bool | Sequence[bool] = False,
         offsets: bool = False,
+        token_spans: TokenSpans = frozendict(),
     ) -> tuple[Batch, Indices]:
         """Tokenize and annotate texts. Also returns the index of each sentence's text.
 
         is_single_sentence: whether all texts, or each, are one sentence.
         offsets: give the batch the offsets of its words in their texts.
+        token_spans: the tokens that are given, around which the rest is tokenized.
         """
         is_single = np.broadcast_to(np.array(is_single_sentence, bool), len(texts))
+        runs_in_docs = self._needs_docs and bool(texts) and not token_spans
+        unmarked = blank_out_tokens(texts, token_spans)
         if not texts:
             batch, text_indices = make_batch(self.strings, []), np.empty(0, np.int64)
             batch.offsets = np.empty((2, 0), np.int64)
-        elif has_learned_tokenizer(self.nlp) and not self._needs_docs:
-            batch, text_indices = self._tokenize_bytes(texts, is_single, offsets)
+        elif has_learned_tokenizer(self.nlp) and not runs_in_docs:
+            batch, text_indices = self._tokenize_bytes(unmarked, offsets or bool(token_spans))
         else:
-            batch, text_indices = self._tokenize_through_docs(texts, is_single)
-        if not (self._needs_docs and texts):
-            self._annotate_columns(batch)
+            batch, text_indices = self._tokenize_through_docs(unmarked, is_single, runs_in_docs)
+        if token_spans:
+            batch, text_indices = insert_tokens(batch, text_indices, texts, token_spans)
+        text_indices = _join_sentences(batch, text_indices, is_single)
+        if not runs_in_docs:
+            (self.annotate_words if self._needs_docs else self._annotate_columns)(batch)
         spaces = map_strings(self.strings, batch.get_spaces_after(), _normalize_line_break)
         last_sentences = np.flatnonzero(np.diff(text_indices, append=len(texts)))
         spaces[batch.sentence_offsets[last_sentences + 1] - 1] = get_string_id(self.strings, " ")
@@ -176,9 +186,9 @@ class BatchAnnotator:
         return columns
 
     def _tokenize_through_docs(
-        self, texts: Sequence[str], is_single_sentence: Mask
+        self, texts: Sequence[str], is_single_sentence: Mask, runs_pipeline: bool
     ) -> tuple[Batch, Indices]:
-        """Also runs the pipeline, if that needs Docs."""
+        """The words, and the index of each one's text."""
         with self._limit_vocabulary():
             docs: list[Doc] = [tokenize_in_chunks(self.nlp, text) for text in texts]
             if not self._finds_sentences:
@@ -187,15 +197,13 @@ class BatchAnnotator:
                 starts = np.where(np.arange(len(docs[index])), -1, 1).view(np.uint64)
                 write_array(docs[index], ["SENT_START"], starts)
             batch, indices = extract_batch(
-                self._run_pipeline(docs) if self._needs_docs else docs,
+                self._run_pipeline(docs) if runs_pipeline else docs,
                 self.strings,
-                with_confidence=self.confidence and self._needs_docs,
+                with_confidence=self.confidence and runs_pipeline,
             )
-        return batch, _join_sentences(batch, batch.repeat_for_words(indices), is_single_sentence)
+        return batch, batch.repeat_for_words(indices)
 
-    def _tokenize_bytes(
-        self, texts: Sequence[str], is_single_sentence: Mask, offsets: bool
-    ) -> tuple[Batch, Indices]:
+    def _tokenize_bytes(self, texts: Sequence[str], offsets: bool) -> tuple[Batch, Indices]:
         data, _, text_stops = Slices.join(list(map(str.encode, texts)))
         array, text_offsets = np.frombuffer(data, np.uint8), np.append(0, text_stops)
         words = cast(Any, self.nlp.tokenizer).tokenize_bytes(array, text_offsets, self.strings)
@@ -216,7 +224,7 @@ class BatchAnnotator:
             character_counts = np.append(0, (array & 0xC0 != 0x80).cumsum())
             bounds = character_counts[np.stack([words.starts, words.stops])]
             batch.offsets = bounds - character_counts[text_offsets][text_indices]
-        return batch, _join_sentences(batch, text_indices, is_single_sentence)
+        return batch, text_indices
 
 
 def _join_sentences(batch: Batch, text_indices: Indices, is_single_sentence: Mask) -> Indices:

@@ -124,7 +124,7 @@ class PerceptronLemmatizer(TrainableComponent):
         *,
         nlp: Language | None = None,
         lexicon: str | Path | dict | None = None,
-        dictionary: str | Path | None = None,
+        dictionary: str | Path | list | None = None,
     ) -> None:
         """Train a new model. A bare `nlp.initialize()` keeps a trained one.
 
@@ -187,6 +187,7 @@ def _count_entries(examples: Iterable[Example]) -> Counter[Entry]:
     return counts
 
 
-def _read_dictionary_table(path: str | Path) -> EntryTable:
-    entries = ((word, (tag, "", ""), lemma) for word, tag, lemma in read_dictionary(path))
+def _read_dictionary_table(source: str | Path | list) -> EntryTable:
+    rows = source if isinstance(source, list) else read_dictionary(source)
+    entries = ((word, (tag, "", ""), lemma) for word, tag, lemma in rows)
     return EntryTable.from_counts(dict.fromkeys(entries, 0))

@@ -1,10 +1,11 @@
 """Loading a saved pipeline, and finding our components in it."""
 
+import configparser
 from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
-from spacy.util import is_package, load_meta
+from spacy.util import is_package, load_config, load_meta
 
 from ..attributes import PREDICTED_ATTRS
 from ..errors import UserError
@@ -26,10 +27,26 @@ def load_tagging_pipeline(model: str) -> Language:
                 f"spacy-hmm-perceptron train ud:English-EWT --attrs all --output {output}"
             )
         raise UserError(f"{model} is neither a pipeline's directory nor an installed one; {hint}")
+    if Path(model).is_dir():
+        _read_meta(Path(model))
     nlp = load_pipeline(model)
     if not get_components_by_attr(nlp):
         raise UserError(f"{model} has none of the components {', '.join(_FACTORIES)}")
     return nlp
+
+
+def _read_meta(directory: Path) -> dict[str, Any]:
+    """The meta.json of a pipeline, whose config.cfg is checked too."""
+    path = directory / "meta.json"
+    try:
+        meta = load_meta(path)
+        config = load_config(path := directory / "config.cfg")
+        if not set(config["nlp"]["pipeline"]).issubset(config["components"]):
+            raise KeyError
+        config["initialize"]["tokenizer"], config.interpolate()  # The last section is there too.
+    except ValueError, KeyError, TypeError, configparser.Error:
+        raise UserError(f"{path} is truncated or corrupt; copy or train the model again") from None
+    return meta
 
 
 def list_pipeline_files(model: str) -> list[Path]:
@@ -37,7 +54,7 @@ def list_pipeline_files(model: str) -> list[Path]:
     directory = Path(model)
     if not ((directory / "config.cfg").is_file() and (directory / "meta.json").is_file()):
         return []
-    components = load_meta(directory / "meta.json").get("components", [])
+    components = _read_meta(directory).get("components", [])
     names = ("config.cfg", "meta.json", "tokenizer", "vocab", *components)
     paths = [directory / name for name in names]
     return [file for path in paths for file in (path, *path.rglob("*")) if file.is_file()]

@@ -1,6 +1,7 @@
 """`classes`: word classes from untagged text."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from spacy.language import Language
@@ -8,7 +9,7 @@ from spacy.language import Language
 from ..corpus.errors import CorpusError
 from ..corpus.files.discovery import Split, select_files
 from ..corpus.files.streams import InputFile, ReadOptions
-from ..corpus.formats import select_format
+from ..corpus.formats import is_auxiliary_file, select_format
 from ..corpus.formats.text.paragraphs import TEXT_EXTENSIONS, read_paragraph_chunks
 from ..corpus.formats.text.pretokenized import looks_untokenized, split_tokens
 from ..corpus.reading import CORPUS_EXTENSIONS
@@ -50,6 +51,7 @@ def induce_word_classes(
         fall_back_to_all_files=True,
         split=Split.TRAIN,
         exclude=[output],
+        is_auxiliary=partial(is_auxiliary_file, options=ReadOptions(encoding=encoding)),
     )
     files = report_skipped_files(selection)
     check_output_file(output, files)

@@ -32,7 +32,7 @@ def convert_corpus(
     if is_stdout(output_directory) or (output_directory.exists() and not output_directory.is_dir()):
         raise UserError(f"OUTPUT_DIR must be a directory, but {output_directory} is not one")
     paths, _ = resolve_treebanks(paths)
-    selection = select_corpus_files(paths, options.format, exclude=[output_directory])
+    selection = select_corpus_files(paths, options, exclude=[output_directory])
     files = report_skipped_files(selection)
     outputs = name_outputs(files, paths, output_directory, ".spacy")
     docbins = [file for file in files if file.suffix == ".spacy"]

@@ -34,7 +34,7 @@ def evaluate_pipeline(
     if len({path.resolve() for path in outputs}) < len(outputs):
         raise UserError("--output and --report name the same file")
     nlp = load_tagging_pipeline(model)
-    selection = select_corpus_files(resolve_treebanks(paths)[0], options.format, split=Split.TEST)
+    selection = select_corpus_files(resolve_treebanks(paths)[0], options, split=Split.TEST)
     files = report_skipped_files(selection)
     for path in outputs:
         check_output_file(path, files + list_pipeline_files(model))

@@ -116,3 +116,10 @@ def test_a_worker_that_dies_while_it_writes_ends_the_run(model, tmp_path):
         finally:
             process.kill()
     assert process.returncode == 1 and b"a worker process was killed" in errors
+
+
+def test_disabled_compilation_is_one_line_of_error(model):
+    environment = {**os.environ, "NUMBA_DISABLE_JIT": "1"}
+    result = subprocess.run([*PROGRAM, "tag", model, TRAIN], env=environment, capture_output=True)
+    assert result.returncode == 1 and result.stderr.endswith(b"unset NUMBA_DISABLE_JIT\n")
+    assert b"Traceback" not in result.stderr

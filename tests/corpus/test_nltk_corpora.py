@@ -33,7 +33,9 @@ def corpora_directory():
 )
 def test_directory_is_read_whole(corpora_directory, name, options, sentence_count, word_count):
     options = ReadOptions(**options)
-    files = select_corpus_files([corpora_directory / name], options.format, split=Split.TRAIN).files
+    files = select_corpus_files(
+        [corpora_directory / name], ReadOptions(options.format), split=Split.TRAIN
+    ).files
     lengths = [len(sentence.words) for sentence in read_corpus_files(files, options)]
     assert (len(lengths), sum(lengths)) == (sentence_count, word_count)
 

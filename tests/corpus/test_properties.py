@@ -98,11 +98,14 @@ def test_whatever_is_written_is_read_back(directory, name, generated):
     output = OutputBatch(sent_ids=list(map(str, range(len(generated)))))
     if row.render:
         output.text = row.render(batch, options)
+        output.field_names = row.list_headings(batch, options) if row.list_headings else ()
     else:
         output.sentences = batch.to_sentences()
     write_outputs([output], path := directory / f"written{row.extensions[0]}", row, options)
     format = "slash" if name == "tagged" else name
-    parsed = read_sentences(path, ReadOptions(format, columns=None if name == "xlsx" else columns))
+    parsed = read_sentences(
+        path, ReadOptions(format, columns=None if row.list_headings else columns)
+    )
     for sentence, expected in zip(parsed, generated, strict=True):
         words = expected.words
         if name in ("tagged", "underscore"):

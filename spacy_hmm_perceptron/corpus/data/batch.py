@@ -1,6 +1,6 @@
 """The batch: whole sentences as arrays with a row for each syntactic word."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from .sentence import COLUMNS, MultiwordToken, Sentence
+from .sentence import COLUMNS, Fields, MultiwordToken, Sentence
 from .string_ids import (
     Indices,
     Mask,
@@ -39,10 +39,10 @@ class Multiwords(NamedTuple):
 
 
 class Document(NamedTuple):
-    """The start of a document. `fields` are those of a JSON record, other than its text."""
+    """The start of a document. `fields` are those of a record, other than its text."""
 
     id: str = ""
-    fields: Mapping[str, Any] = frozendict()
+    fields: Fields = frozendict()
 
 
 class Markup(NamedTuple):
@@ -67,7 +67,7 @@ class Batch:
     lines: the line of `path` on which each sentence, or its paragraph, starts.
     paragraphs: the indices of the sentences that start a paragraph.
     documents: the documents that start in the batch, by the index of their first sentence.
-    record_fields: for each sentence, the other fields of its JSON record, as JSON members.
+    records: for each sentence, the other fields of its JSON record or table row, if any has some.
     conllu: the lines that the words were read from, if they are to be copied to the output.
     """
 
@@ -83,7 +83,7 @@ class Batch:
     paragraphs: Sequence[int] = ()
     documents: dict[int, Document] = field(default_factory=dict)
     markup: Markup | None = None
-    record_fields: Slices | None = None
+    records: Sequence[Fields] = ()
     conllu: ConlluTable | None = None
     # The index of each sentence's first word, and last the number of words.
     sentence_offsets: Indices = field(init=False)
@@ -189,7 +189,7 @@ class Batch:
         def split(values: list[Any]) -> zip[tuple[Sentence, list[Any]]]:
             return zip(sentences, (values[start:stop] for start, stop in bounds), strict=True)
 
-        for name in filter(self.columns.__contains__, COLUMNS):
+        for name in [name for name in self.columns if name in COLUMNS or ":" in name]:
             ids = self.columns[name]
             if sort_features and name == "morph":
                 ids = map_strings(self.strings, ids, sort_feats)
@@ -234,7 +234,7 @@ def make_batch(strings: StringTable, sentences: Sequence[Sentence]) -> Batch:
     columns["sent_start"] = np.zeros(offsets[-1], np.uint64)
     columns["sent_start"][offsets[:-1]] = 1
     batch = Batch(strings, columns, is_tag_copied=any(item.is_tag_copied for item in sentences))
-    for name in {*sentence.columns for sentence in sentences}:
+    for name in dict.fromkeys([*sentence.columns for sentence in sentences]):
         values = [
             *(sentence.columns.get(name) or [""] * len(sentence.words)) for sentence in sentences
         ]
@@ -261,6 +261,8 @@ def make_batch(strings: StringTable, sentences: Sequence[Sentence]) -> Batch:
     batch.documents = {
         i: Document() for i, sentence in enumerate(sentences) if sentence.starts_document
     }
+    if any(sentence.fields for sentence in sentences):
+        batch.records = [sentence.fields for sentence in sentences]
     if all(sentence.origin for sentence in sentences):
         batch.lines = np.array(
             [sentence.origin[1] for sentence in sentences if sentence.origin], np.int64

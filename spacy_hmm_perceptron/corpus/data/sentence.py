@@ -1,14 +1,19 @@
 """The sentence that every reader of an annotated corpus yields."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 MAX_SENTENCE_WORDS = 100_000
 LONG_SENTENCE_MESSAGE = f"sentence longer than {MAX_SENTENCE_WORDS:,} words; are its ends marked?"
 # The keys of `Sentence.columns`.
 COLUMNS = ("pos", "tag", "morph", "lemma", "dep")
+# Further keys have one of these before a heading or an attribute: the cells of a table's other
+# columns, and values such as `ADP|DET` of a token that stands for several words.
+CELL_PREFIX, JOINED_PREFIX = "cell:", "joined:"
+
+type Fields = Mapping[str, Any]
 
 
 class MultiwordToken(NamedTuple):
@@ -28,6 +33,7 @@ class Sentence:
     heads: as in CoNLL-U, from 1, with 0 for the root; None where missing. Empty if unparsed.
     origin: the file and line where the sentence starts.
     is_tag_copied: the source has one column of UD tags, which gives both `pos` and `tag`.
+    fields: the other fields of its JSON record.
     confidences: the probability of each word's predicted tags. Empty unless it was requested.
     """
 
@@ -40,6 +46,7 @@ class Sentence:
     starts_paragraph: bool = False
     origin: tuple[Path, int] | None = None
     is_tag_copied: bool = False
+    fields: Fields = frozendict()
     confidences: Sequence[float] = ()
 
     def get_surface_tokens(self) -> tuple[Sequence[str], Sequence[str]]:

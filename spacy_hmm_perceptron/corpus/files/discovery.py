@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -25,6 +25,7 @@ class SkipReason(StrEnum):
     DOCUMENTATION = "documentation"
     EMPTY = "empty"
     UNRELEASED = "under not-to-release"
+    AUXILIARY = "has no words or texts"
     EXTENSION = "other extension"
     CONVERTED = "converted from a file that is read"
     EXCLUDED = "given as another argument"
@@ -53,7 +54,7 @@ _NAME_WORD = re.compile(r"(?i:h[eo]ld[-_ ]out)|[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _WORD_AFFIXES = re.compile(r"[-_ ]|(set|data|s)$")
 _DOCUMENTATION_NAME = re.compile(
     r"(readme|licen[cs]e|copying|copyright|contributing|changelog|contents|citation|authors)"
-    r"([-_][a-z0-9]{1,5}|\.[a-z]{2})?(\.(txt|md|rst|html|pdf))?|stats\.xml|eval\.log",
+    r"([-_][a-z0-9]{1,5}|\.[a-z]{2})?(\.(txt|md|rst|html|pdf))?|stats\.xml|eval\.log|metadata\.\w+",
     re.IGNORECASE,
 )
 _DOMINANT_EXTENSION_FRACTION = 0.9
@@ -85,6 +86,7 @@ def select_files(
     fall_back_to_all_files: bool = False,
     split: Split | None = None,
     exclude: Iterable[Path] = (),
+    is_auxiliary: Callable[[Path], bool] = lambda path: False,
 ) -> FileSelection:
     """Expand files, directories and `-` to files. A file that `paths` names is always read.
 
@@ -94,6 +96,7 @@ def select_files(
     split: TRAIN leaves out a directory's held-out splits. DEV and TEST take that split if the
         directory has it, and otherwise the other held-out one. None takes every split.
     exclude: files and directories not to read from a directory, such as the output.
+    is_auxiliary: whether a file holds no corpus. Such a file is read only if there is no other.
     """
     selection = FileSelection()
     excluded_paths = {path.resolve() for path in exclude}
@@ -106,6 +109,14 @@ def select_files(
         files = list(_walk_directory(path, {path.resolve()}))
         skip_reasons = {file: _get_skip_reason(file, path, excluded_paths) for file in files}
         candidates = [file for file in files if not skip_reasons[file]]
+        if len(candidates) > 1:
+            auxiliary = set(filter(is_auxiliary, candidates))
+            others = [file for file in candidates if file not in auxiliary]
+            if fall_back_to_all_files or _filter_by_extension(
+                others, [*extensions, *fallback_extensions]
+            ):
+                skip_reasons |= dict.fromkeys(auxiliary if others else (), SkipReason.AUXILIARY)
+                candidates = others or candidates
         matching = (
             _filter_by_extension(candidates, extensions)
             or _filter_by_extension(candidates, fallback_extensions)

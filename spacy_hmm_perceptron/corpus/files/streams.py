@@ -21,13 +21,15 @@ from ..errors import ENCODING_MESSAGE, STDIN, CorpusError, ReadStatistics
 
 # The limit on a line and on a sentence, in bytes of UTF-8.
 MAX_BYTES = 10_000_000
+# The limit on a file that is held in memory, once any outer compression is undone.
+MAX_BINARY_BYTES = 250_000_000
 READ_BYTES = 1 << 20
 _MAX_PEEK_BYTES = 1 << 20
 # A pipe delivers little at a time. Waiting this long for more makes batches of an efficient size.
 _PIPE_TIMEOUT_SECONDS = 0.01
 # Undecodable bytes become lone surrogates, so that one invalid sentence can be skipped.
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
-_LINE_BREAK = re.compile(rb"[\r\n]")
+_LINE_BREAK, _LINE_FEED = re.compile(rb"[\r\n]"), re.compile(rb"\n")
 _LONE_CARRIAGE_RETURN = re.compile(rb"\r(?!\n)")
 
 type ProgressCallback = Callable[[int], object]
@@ -42,6 +44,8 @@ class ReadOptions:
     progress: called with each further number of bytes read from a file as stored.
     for_tagging: the words are to be tagged, so the file need not be annotated.
     keep_annotations: with `for_tagging`, the annotation that the file has is needed too.
+    keep_cells: so are the ids and the other columns of a table.
+    text_field: the column or field that holds raw text, if `--text-field` names one.
     """
 
     format: str | None = None
@@ -51,6 +55,8 @@ class ReadOptions:
     progress: ProgressCallback | None = None
     for_tagging: bool = False
     keep_annotations: bool = False
+    keep_cells: bool = False
+    text_field: str | None = None
 
     @property
     def reads_annotations(self) -> bool:
@@ -119,31 +125,50 @@ class InputFile:
 
     def read_bytes(self) -> bytes:
         """The whole content of a binary file."""
-        return b"".join(self._buffers)
+        buffers, byte_count = [], 0
+        for buffer in self._buffers:
+            buffers.append(buffer)
+            if (byte_count := byte_count + len(buffer)) > MAX_BINARY_BYTES:
+                message = f"larger than {MAX_BINARY_BYTES:,} bytes; divide it into several files"
+                raise CorpusError(self.path, None, message)
+        return b"".join(buffers)
 
     def read_utf8(self) -> Iterator[bytes]:
         """The content as UTF-8, in buffers that may end anywhere."""
         return self._transcode(self._buffers)
 
-    def read_byte_blocks(self, *, preserve_offsets: bool = False) -> Iterator[ByteBlock]:
+    def read_byte_blocks(
+        self, *, preserve_offsets: bool = False, keeps_inner_returns: bool = False
+    ) -> Iterator[ByteBlock]:
         """The content as blocks whose lines all end in `\\n`, without byte-order marks.
 
         preserve_offsets: keep the number of characters: CRLF stays, and a mark becomes a space.
+        keeps_inner_returns: a lone carriage return ends no line, unless no line feed does.
         """
         line, pending = 1, b""
         for buffer in chain(filter(None, self.read_utf8()), [b""]):
-            pending += buffer or (b"\n" if pending else b"")
-            if len(pending) > MAX_BYTES and not _LINE_BREAK.search(pending, 0, MAX_BYTES + 1):
+            pending += buffer
+            if keeps_inner_returns and line == 1 and b"\n" not in pending:
+                keeps_inner_returns = bool(buffer) and len(pending) <= MAX_BYTES
+            pending += b"\n" if pending and not buffer else b""
+            line_break = _LINE_FEED if keeps_inner_returns else _LINE_BREAK
+            if len(pending) > MAX_BYTES and not line_break.search(pending, 0, MAX_BYTES + 1):
                 raise CorpusError(self.path, line, f"line longer than {MAX_BYTES:,} bytes")
-            # A final carriage return may be the first half of a CRLF.
-            if stop := pending.rfind(b"\n") + 1 or pending.rfind(b"\r", 0, -1) + 1:
-                data = _normalize_lines(pending[:stop], preserve_offsets)
+            stop = pending.rfind(b"\n") + 1
+            if not (stop or keeps_inner_returns):
+                stop = pending.rfind(b"\r", 0, -1) + 1  # A final one may be half of a CRLF.
+            if stop:
+                data = _normalize_lines(pending[:stop], preserve_offsets, keeps_inner_returns)
                 yield ByteBlock(self.path, line, data)
                 line, pending = line + count_lines(data), pending[stop:]
 
-    def read_blocks(self, *, preserve_offsets: bool = False) -> Iterator[TextBlock]:
+    def read_blocks(self, **options: bool) -> Iterator[TextBlock]:
         """`read_byte_blocks`, as text."""
-        return map(ByteBlock.decode, self.read_byte_blocks(preserve_offsets=preserve_offsets))
+        return map(ByteBlock.decode, self.read_byte_blocks(**options))
+
+    def report_inference(self, finding: str) -> None:
+        """Tell the user what the content was taken to be."""
+        self.options.statistics.on_inferred(self.path, finding)
 
     def _transcode(self, buffers: Iterable[bytes]) -> Iterator[bytes]:
         encoding = self.options.encoding
@@ -201,22 +226,15 @@ def _read_pipe(pipe: io.BufferedIOBase, max_size: int) -> bytes:
     return bytes(data)
 
 
-def _normalize_lines(data: bytes, preserve_offsets: bool = False) -> bytes:
+def _normalize_lines(data: bytes, preserve_offsets: bool, keeps_inner_returns: bool) -> bytes:
     if b"\r" in data:
         data = data if preserve_offsets else data.replace(b"\r\n", b"\n")
-        data = _LONE_CARRIAGE_RETURN.sub(b"\n", data)
+        data = data if keeps_inner_returns else _LONE_CARRIAGE_RETURN.sub(b"\n", data)
     if b"\xef" in data:
         # Joining files with `cat` leaves byte-order marks at the start of inner lines.
         replacement = b"\n " if preserve_offsets else b"\n"
         data = (b"\n" + data).replace(b"\n" + codecs.BOM_UTF8, replacement)[1:]
     return data
-
-
-def read_blocks(
-    path: Path, encoding: str = "utf-8", progress: ProgressCallback | None = None
-) -> Iterator[TextBlock]:
-    """Stream a text file as blocks whose lines all end in `\\n`."""
-    return InputFile(path, ReadOptions(encoding=encoding, progress=progress)).read_blocks()
 
 
 def count_lines(data: bytes) -> int:

@@ -1,14 +1,20 @@
 """The table of formats. A format is a module that declares its formats as `FORMATS`."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from ...errors import UserError
 from ..data.sentence import Sentence
-from ..files.streams import InputFile, ReadOptions
+from ..errors import CorpusError, ReadStatistics
+from ..files.streams import InputFile, ReadOptions, get_format_extension
 from . import conllu, detection, docbin, jsonl, xml
 from .base import Chunk, Format, group_sentence_chunks
 from .tables import delimited, inline, vertical, xlsx
+from .tables.layout import SAMPLE_WORD_COUNT
+from .tables.reading import is_corpus_table
 from .text import paragraphs, pretokenized
 
 # The order decides between formats that share an extension, or that both detect a file.
@@ -65,3 +71,24 @@ def read_chunks(file: InputFile) -> Iterator[Chunk]:
         return file_format.read_chunks(file)
     assert file_format.read_sentences is not None
     return group_sentence_chunks(file_format.read_sentences(file))
+
+
+def is_auxiliary_file(path: Path, options: ReadOptions) -> bool:
+    """Whether a JSON file or a table holds something other than a corpus, such as its speakers."""
+    file = InputFile(path, replace(options, statistics=ReadStatistics(), progress=None))
+    named = detection.find_format_by_extension(path, FORMATS.values())
+    with suppress(CorpusError):  # Reading the file reports the error.
+        if named and named.name == "jsonl":
+            if (record := jsonl.peek_record(file)) is None:
+                return get_format_extension(path) == ".json"
+            return not jsonl.is_corpus_record(record, options)
+        if named and named.list_headings:
+            sheets = (
+                (rows for _, rows in xlsx.read_sheets(file))
+                if named.write_file
+                else [delimited.read_delimited_rows(file)]
+            )
+            return not any(
+                is_corpus_table(list(islice(x, SAMPLE_WORD_COUNT)), options) for x in sheets
+            )
+    return False

@@ -1,6 +1,6 @@
 """What a format provides, and what its readers and writers exchange with `tag`."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
@@ -20,14 +20,17 @@ if TYPE_CHECKING:
 _SENTENCE_CHUNK_WORDS = 30_000
 
 
+type TokenSpans = Mapping[int, Sequence[tuple[int, int]]]
+
+
 class ReadScope(NamedTuple):
     """What a chunk reads besides its words, because the output needs it.
 
-    structure: spacing, multiword tokens, paragraphs and documents.
+    spacing: the whitespace between words, and paragraphs and documents.
     conllu_fields: the fields to replace in a copy of CoNLL-U lines. Empty if none are copied.
     """
 
-    structure: bool = True
+    spacing: bool = True
     offsets: bool = False
     markup: bool = False
     conllu_fields: tuple[str, ...] = ()
@@ -39,12 +42,14 @@ class RawTexts(NamedTuple):
     is_single_sentence: whether all texts, or each, are one sentence.
     restore_source: takes the batch of their words and the index of each sentence's text, and adds
         the lines, offsets and markup of the input.
+    token_spans: by the index of a text, the start and stop of each token that the input marks.
     """
 
     texts: Sequence[str]
     is_single_sentence: bool | Sequence[bool]
     needs_offsets: bool
     restore_source: Callable[[Batch, Indices], None]
+    token_spans: TokenSpans = frozendict()
 
 
 class Chunk(Protocol):
@@ -90,15 +95,17 @@ class WriteOptions:
     attrs: the attributes that the pipeline predicts.
     columns: the value of `--columns`, such as ("word", "pos"), or None.
     confidence: whether the words have confidences.
+    keeps_cells: a table is to have all the columns that its input has.
     """
 
     attrs: tuple[str, ...]
     columns: tuple[str, ...] | None = None
     confidence: bool = False
+    keeps_cells: bool = False
 
-    def get_columns(self) -> tuple[str, ...]:
-        """`columns`, by default the word and `attrs`, and then any confidence."""
-        columns = self.columns or ("word", *self.attrs)
+    def get_columns(self, first: str = "word") -> tuple[str, ...]:
+        """`columns`, by default `first` and `attrs`, and then any confidence."""
+        columns = self.columns or (first, *self.attrs)
         is_missing = self.confidence and "confidence" not in columns
         return (*columns, "confidence") if is_missing else columns
 
@@ -108,9 +115,9 @@ class OutputBatch:
     """Tagged sentences, and what a format needs to join them to other batches.
 
     text: a slice for each sentence, from `Format.render`. Its data is the batch's whole output.
-    sentences: the same as objects, for a format that has `write_file` instead.
+    sentences: the same as objects, for a format that has no `render`.
     is_copy: the text keeps the comments or markup of its input.
-    conllu_fields: the fields of a copy of CoNLL-U or CoNLL-U Plus.
+    field_names: the headings of a table, or the fields of a copy of CoNLL-U.
     """
 
     text: Slices = field(default_factory=lambda: Slices.join([]))
@@ -119,7 +126,7 @@ class OutputBatch:
     paragraphs: Sequence[int] = ()
     documents: dict[int, Document] = field(default_factory=dict)
     sent_ids: Sequence[str] = ()
-    conllu_fields: tuple[str, ...] = ()
+    field_names: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.sentences) or len(self.text.starts)
@@ -129,7 +136,7 @@ class OutputBatch:
         selected = slice(index, index + 1)
         text, sentences = Slices.join(self.text.take(selected).split()), self.sentences[selected]
         return OutputBatch(
-            text, sentences, self.is_copy, (), {}, self.sent_ids[selected], self.conllu_fields
+            text, sentences, self.is_copy, (), {}, self.sent_ids[selected], self.field_names
         )
 
     def insert_prefixes(self, prefixes: dict[int, str]) -> bytes:
@@ -153,7 +160,9 @@ class Format:
     detect: recognizes the first lines of a file whose name does not tell its format.
     render: formats a batch as UTF-8, with a slice for each sentence. Runs in any process.
     join_batches: joins the rendered batches of an output, adding what depends on their order.
-    write_file: writes a whole output, in a binary format that has no `render`.
+    write_file: writes a whole output in a binary format, instead of `join_batches`.
+    list_headings: the headings of a batch, if the format is a table.
+    writes_tokens: it can have a row for each token, with the column `token`.
     copies_markup, copies_conllu: it keeps these parts of an input that has them.
     holds_docs: it has all of the input's annotation, no confidences, and may be a directory.
     """
@@ -167,7 +176,9 @@ class Format:
     render: Callable[[Batch, WriteOptions], Slices] | None = None
     join_batches: Callable[[Iterable[OutputBatch]], Iterator[bytes]] | None = None
     write_file: Callable[[Iterable[OutputBatch], Path, WriteOptions], None] | None = None
-    writes_structure: bool = True
+    list_headings: Callable[[Batch, WriteOptions], tuple[str, ...]] | None = None
+    writes_tokens: bool = False
+    writes_spacing: bool = True
     writes_offsets: bool = False
     copies_markup: bool = False
     copies_conllu: bool = False

@@ -8,6 +8,7 @@ from ..data.sentence import Sentence
 from ..errors import STDIN, CorpusError
 from ..files.streams import InputFile, get_format_extension
 from .base import Format
+from .conllu.reader import detect_conllu
 from .tables.delimited import is_table, read_delimited_table
 from .tables.inline import (
     INLINE_EXTENSIONS,
@@ -17,6 +18,7 @@ from .tables.inline import (
     render_inline,
     select_item_lines,
 )
+from .tables.vertical.layout import detect_vertical
 from .text.pretokenized import has_one_token_per_line
 
 _SAMPLE_LINE_COUNT = 50
@@ -40,21 +42,29 @@ def find_format_by_extension(path: Path, formats: Iterable[Format]) -> Format | 
 
 def detect_format(file: InputFile, formats: Mapping[str, Format]) -> Format:
     """The one of `formats` that `file` is in. The same bytes always give the same format."""
-    named = find_format_by_extension(file.path, formats.values())
-    if (
-        named
-        and named.name == "tokens"
-        and has_one_token_per_line(file.peek_lines(_SAMPLE_LINE_COUNT))
-    ):
-        found = formats["vertical"]
-    elif named and named.name != "text":
-        return named
+    found = find_format_by_extension(file.path, formats.values())
+    if found and found.name != "text":
+        found = _correct_format(file, found, formats)
     else:
         sample = file.peek_lines(_MAX_COMMENT_LINES, _is_sample_complete)
         detected = (item for item in formats.values() if item.detect and item.detect(sample))
         found = next(detected, None) or _get_default_format(file, formats)
-    file.options.statistics.on_inferred(file.path, f"format {found.name}")
+    file.report_inference(f"format {found.name}")
     return found
+
+
+def _correct_format(file: InputFile, named: Format, formats: Mapping[str, Format]) -> Format:
+    """Some extensions are used for several formats."""
+    if named.name == "tokens" and has_one_token_per_line(file.peek_lines(_SAMPLE_LINE_COUNT)):
+        return formats["vertical"]
+    if named.name == "xml" and detect_vertical(
+        file.peek_lines(_SAMPLE_LINE_COUNT), needs_columns=True
+    ):
+        return formats["vertical"]
+    if get_format_extension(file.path) == ".conll":
+        sample = file.peek_lines(_MAX_COMMENT_LINES, _is_sample_complete)
+        return formats["tsv"] if _DATA_LINE.search(sample) and not detect_conllu(sample) else named
+    return named
 
 
 def _is_sample_complete(text: str) -> bool:
@@ -71,7 +81,7 @@ def _is_sample_complete(text: str) -> bool:
 
 def _get_default_format(file: InputFile, formats: Mapping[str, Format]) -> Format:
     if "text" in formats:
-        return formats["text"]
+        return formats["tsv" if file.options.text_field else "text"]
     if file.path == STDIN or get_format_extension(file.path) == ".txt":
         return formats["conllu" if file.path == STDIN else "tagged"]
     message = f"cannot tell the format; give --format ({', '.join(formats)})"
@@ -90,8 +100,9 @@ def read_tagged_text(file: InputFile) -> Iterator[Sentence]:
     if has_columns or not lines or file.options.columns or is_table(text):
         return read_delimited_table(file)
     next(file.read_blocks()).validate_encoding()
-    message = "cannot tell whether this is word/TAG or word_TAG"
-    raise CorpusError(file.path, None, f"{message}; give --format slash, underscore, tsv or conllu")
+    message = "this looks like raw text, but annotation is needed: words with their tags"
+    hint = "if it has some, give --format slash, underscore, tsv or conllu"
+    raise CorpusError(file.path, None, f"{message}; {hint}")
 
 
 FORMATS = (
@@ -102,6 +113,7 @@ FORMATS = (
         read_tagged_text,
         detect=is_tagged_text,
         render=render_inline,
-        writes_structure=False,
+        writes_tokens=True,
+        writes_spacing=False,
     ),
 )

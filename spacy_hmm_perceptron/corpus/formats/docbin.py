@@ -18,9 +18,11 @@ from ..spacy_docs.extraction import extract_sentences
 from .base import Format, OutputBatch, WriteOptions
 
 SHARD_WORDS = 250_000
+MAX_UNCOMPRESSED_BYTES = 1_000_000_000
 _ATTRS = ("SENT_START", "HEAD", *(name.upper() for name in COLUMNS))
 _SENTENCES_PER_DOC = 10
 _DOCS_PER_BATCH = 256
+_CHECKED_BYTES = 1 << 14
 
 
 def read_docs(path: Path, vocab: Vocab) -> Iterator[Doc]:
@@ -31,11 +33,24 @@ def read_docs(path: Path, vocab: Vocab) -> Iterator[Doc]:
 def _deserialize_docs(file: InputFile, vocab: Vocab) -> Iterator[Doc]:
     data = file.read_bytes()
     try:
+        _check_size(file.path, data)
         with preserve_gc_state():
             doc_bin = DocBin(store_user_data=True).from_bytes(data)
         yield from (doc for doc in doc_bin.get_docs(vocab) if len(doc))
+    except CorpusError:
+        raise
     except ValueError, KeyError, TypeError, IndexError, zlib.error:
         raise CorpusError(file.path, None, "not a DocBin, or a corrupt one") from None
+
+
+def _check_size(path: Path, data: bytes) -> None:
+    """spaCy decompresses a DocBin at once, whatever its size."""
+    decompressor, size = zlib.decompressobj(), 0
+    for start in range(0, len(data), _CHECKED_BYTES):
+        size += len(decompressor.decompress(data[start : start + _CHECKED_BYTES]))
+        if size > MAX_UNCOMPRESSED_BYTES:
+            message = f"DocBin larger than {MAX_UNCOMPRESSED_BYTES:,} bytes uncompressed"
+            raise CorpusError(path, None, f"{message}; divide it into several files")
 
 
 def read_docbin(file: InputFile) -> Iterator[Sentence]:

@@ -3,29 +3,33 @@
 import json
 import re
 from collections.abc import Callable, Iterator
-from itertools import chain, pairwise
+from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from ...attributes import EMPTY_MORPH, PREDICTED_ATTRS
-from ..data.batch import Batch, Document
+from ..data.batch import Batch
 from ..data.sentence import LONG_SENTENCE_MESSAGE, MAX_SENTENCE_WORDS, MultiwordToken, Sentence
 from ..data.string_ids import Slices, map_strings
 from ..data.values import replace_line_breaks
 from ..errors import CorpusError
-from ..files.streams import InputFile, TextBlock, is_valid_text
+from ..files.streams import InputFile, ReadOptions, TextBlock, is_valid_text
 from ..rendering.templates import Fragment, Numbers, Rows, render_sentences
 from .base import Chunk, Format, WriteOptions, group_sentence_chunks
+from .records import (
+    DEFAULT_TEXT_FIELD,
+    factorize_records,
+    group_records,
+    rename_fields,
+    split_record,
+)
 from .tables.layout import get_column_name, interpret_tag_columns
-from .text.paragraphs import ParagraphSplitter, TextSegments, group_text_segments
+from .text.paragraphs import TextSegments
 
 type JsonRecord = dict[str, Any]
 
-# The fields that `render_jsonl` can write, other than "text".
-_ANNOTATION_FIELDS = frozenset(
-    ("words", *PREDICTED_ATTRS, "head", "dep", "confidence", "multiwords", "offsets")
-) | {"source_file", "source_line"}
 _MAX_BLANK_LINES = 1000
 _START_OF_JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"')
 
@@ -58,24 +62,43 @@ def _load_record(line: TextBlock) -> JsonRecord:
 
 
 def read_jsonl_chunks(file: InputFile) -> Iterator[Chunk]:
-    """Chunks of the records' texts or, if they have annotations to keep, of their words."""
-    if file.options.keep_annotations and _starts_with_words(file):
+    """Chunks of the records' texts or, with annotations to keep or no text, of their words."""
+    options, first = file.options, peek_record(file)
+    if (
+        not options.text_field
+        and first
+        and _has_words(first)
+        and (options.keep_annotations or DEFAULT_TEXT_FIELD not in first)
+    ):
         yield from group_sentence_chunks(read_jsonl(file))
         return
+    parse = partial(_split_record, text_field=options.text_field or DEFAULT_TEXT_FIELD)
     for block in file.read_blocks():
-        records = list(_parse_records(file, block, _split_record))
-        empty_count = sum(not record.texts for record in records)
-        file.options.statistics.dropped["records with no words"] += empty_count
-        if columns := [list(chain.from_iterable(column)) for column in zip(*records, strict=True)]:
-            yield from group_text_segments(file.path, TextSegments._make(columns))
+        yield from group_records(file, list(_parse_records(file, block, parse)))
 
 
-def _starts_with_words(file: InputFile) -> bool:
+def peek_record(file: InputFile) -> JsonRecord | None:
+    """The first record, if it is valid."""
     try:
-        record = _load_record(TextBlock(file.path, 1, file.peek_lines(_MAX_BLANK_LINES, str.strip)))
+        return _load_record(TextBlock(file.path, 1, file.peek_lines(_MAX_BLANK_LINES, str.strip)))
     except CorpusError:
-        return False
-    return "word" in _get_lists(record)
+        return None
+
+
+def is_corpus_record(record: JsonRecord, options: ReadOptions) -> bool:
+    """Whether `record` has words or, for tagging, a text."""
+    text = record.get(options.text_field or DEFAULT_TEXT_FIELD)
+    return _has_words(record) or (options.for_tagging and isinstance(text, str))
+
+
+def _has_words(record: JsonRecord) -> bool:
+    """A list such as `"words": ["keyword"]` that is neither annotated nor the text is a field."""
+    lists, text = _get_lists(record), record.get(DEFAULT_TEXT_FIELD)
+    return "word" in lists and (
+        not isinstance(text, str)
+        or not lists.keys().isdisjoint(PREDICTED_ATTRS)
+        or "".join("".join(map(str, lists["word"])).split()) == "".join(text.split())
+    )
 
 
 def _get_lists(record: JsonRecord) -> dict[str, list[Any]]:
@@ -86,30 +109,23 @@ def _get_lists(record: JsonRecord) -> dict[str, list[Any]]:
     }
 
 
-def _split_record(line: TextBlock, record: JsonRecord) -> TextSegments:
-    text = record.get("text")
+def _split_record(line: TextBlock, record: JsonRecord, text_field: str) -> TextSegments:
+    text = record.get(text_field)
     if not isinstance(text, str):
-        message = f'expected a string in the field "text"; the fields are {list(record)!r:.100}'
-        raise line.make_error(0, message)
+        message = (
+            f'expected a string in the field "{text_field}"; the fields are {list(record)!r:.100}'
+        )
+        raise line.make_error(0, f"{message}, of which --text-field names one")
     if not is_valid_text(text):
-        raise line.make_error(0, '"text" has a null character or half of a surrogate pair')
-    # The previous annotation is replaced. Any other field with one of our names is renamed.
-    was_tagged = isinstance(record.get("words"), list)
-    fields = {
-        f"input_{name}" if name in _ANNOTATION_FIELDS else name: value
-        for name, value in record.items()
-        if name != "text" and not (was_tagged and name in _ANNOTATION_FIELDS)
-    }
-    members = f", {json.dumps(fields, ensure_ascii=False)[1:-1]}" if fields else ""
-    if not is_valid_text(members):
+        raise line.make_error(0, f'"{text_field}" has a null character or half of a surrogate pair')
+    return split_record(line, text, _get_other_fields(line, record, {text_field}))
+
+
+def _get_other_fields(line: TextBlock, record: JsonRecord, used_names: set[str]) -> JsonRecord:
+    fields = {name: value for name, value in record.items() if name not in used_names}
+    if "\\u" in line.text and not is_valid_text(json.dumps(fields, ensure_ascii=False)):
         raise line.make_error(0, "a field has half of a surrogate pair")
-    text_segments = ParagraphSplitter().split(text, is_last=True)
-    count = len(text_segments.texts)
-    return text_segments._replace(
-        lines=[line.line] * count,
-        documents=[None if index else Document(fields=fields) for index in range(count)],
-        record_fields=[members.encode()] * count,
-    )
+    return fields
 
 
 def read_jsonl(file: InputFile) -> Iterator[Sentence]:
@@ -142,6 +158,10 @@ def _parse_sentence(line: TextBlock, record: JsonRecord) -> Sentence:
         raise line.make_error(0, "a string has a null character or half of a surrogate pair")
     if isinstance(text := record.get("text"), str):
         sentence.spaces_after = sentence.align_to_text(text.strip())
+    used = [lists[name] for name in ("word", "multiwords", *PREDICTED_ATTRS) if name in lists]
+    used_names = {name for name, value in record.items() if any(value is x for x in used)}
+    used_names |= {"text"} if sentence.spaces_after else set()
+    sentence.fields = rename_fields(_get_other_fields(line, record, used_names))
     return sentence
 
 
@@ -176,7 +196,11 @@ def render_jsonl(batch: Batch, options: WriteOptions) -> Slices:
         parts.append(', "source_file": ' + path.encode(errors="backslashreplace").decode())
     if batch.lines is not None:
         parts += ', "source_line": ', Numbers(batch.lines)
-    return render_sentences(batch, *parts, batch.record_fields or "", "}\n")
+    if batch.records:
+        records, indices = factorize_records(batch, 1)
+        members = [f", {json.dumps(x, ensure_ascii=False)[1:-1]}" if x else "" for x in records]
+        parts.append(Slices.join(list(map(str.encode, members))).take(indices))
+    return render_sentences(batch, *parts, "}\n")
 
 
 def _render_multiwords(batch: Batch) -> list[Fragment | Rows]:

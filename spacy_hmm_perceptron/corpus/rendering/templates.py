@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..data.batch import Batch
+from ..data.batch import Batch, expand_ranges
 from ..data.string_ids import Indices, Slices, StringIds, get_string_id
 lazy from ...kernels.string_table import StringTable
 lazy from . import kernels
@@ -60,6 +60,15 @@ def render_sentences(batch: Batch, *parts: Fragment | Rows) -> Slices:
 def render_rows(strings: StringTable, row_count: int, *fragments: Fragment) -> Slices:
     """For each of `row_count` rows, concatenate `fragments`."""
     return _render_sections(strings, [_Section(fragments, "", np.arange(row_count + 1))])
+
+
+def join_ranges(
+    strings: StringTable, ids: StringIds, starts: Indices, stops: Indices, separator: str = ""
+) -> StringIds:
+    """The id of `separator.join(ids[starts[i]:stops[i]])` for each i."""
+    row_offsets = np.append(0, (stops - starts).cumsum())
+    section = _Section([ids[expand_ranges(starts, stops)]], separator, row_offsets)
+    return _render_sections(strings, [section]).intern(strings)
 
 
 def join_fragments(separator: str, fragments: Iterable[Fragment]) -> list[Fragment]:

@@ -1,21 +1,31 @@
 """Reading dictionaries and user lexicons: tables of words with their tags and lemmas."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from ..errors import ENCODING_MESSAGE, CorpusError
-from ..files.streams import InputFile, read_blocks
-from ..formats.tables.delimited import read_delimited_rows
-from ..formats.tables.layout import SAMPLE_WORD_COUNT, get_column_name, resembles_lemmas
-from ..formats.tables.rows import Row, find_title, get_cell, validate_row
+from ..errors import ENCODING_MESSAGE, CorpusError, ReadStatistics
+from ..files.streams import InputFile, ReadOptions, get_format_extension
+from ..formats.conllu.reader import detect_conllu
+from ..formats.tables.delimited import NumberedLine, choose_delimiter, read_delimited_rows
+from ..formats.tables.layout import (
+    SAMPLE_WORD_COUNT,
+    are_ud_tags,
+    get_column_name,
+    resembles_lemmas,
+)
+from ..formats.tables.reading import find_header
+from ..formats.tables.rows import Row, get_cell, has_cells, validate_row
 from ..formats.tables.xlsx import read_sheets
 
 _MAX_TITLE_ROWS = 10
 _MAX_TAG_COLUMNS = 20
 _MIN_WORDS_TO_COMPARE = 20
+_MAX_SPACED_TAG_FRACTION, _MAX_MEAN_TAG_LENGTH = 0.1, 2
+# XML, JSON, or Toolbox's field markers.
+_START_OF_MARKUP = re.compile(r'\s*(<[?!]|<[\w:]+[^<>]*>.*</|[\[{]\s*[{"]|\\\w+ )', re.DOTALL)
 _TAG_SEPARATOR = re.compile(r"[,;] +")
 
 
@@ -34,52 +44,92 @@ class _Layout(NamedTuple):
     tag_indices: list[int]
     lemma_index: int | None
 
+    def format_columns(self, width: int) -> str:
+        """What each of the first columns holds."""
+        names = dict.fromkeys(self.tag_indices, "tag") | {
+            self.lemma_index: "lemma",
+            self.word_index: "word",
+        }
+        return ",".join(names.get(index, "_") for index in range(width))
+
 
 _WORD_AND_TAGS = _Layout(0, list(range(1, _MAX_TAG_COLUMNS + 1)), None)
 
 
-def read_dictionary(path: Path | str) -> list[DictionaryEntry]:
-    """Read UTF-8 text with separated columns, or the first sheet of an `.xlsx` workbook.
+def read_dictionary(
+    path: Path | str, statistics: ReadStatistics | None = None
+) -> list[DictionaryEntry]:
+    """Read UTF-8 text with separated columns, or each sheet of an `.xlsx` workbook.
 
     A header names the columns. Without one, the word is first, and the other columns are told
     apart by their values. A word with several tags gets an entry for each.
     """
-    if not (entries := [entry for _, entry in _read_entries(Path(path))]):
-        raise CorpusError(Path(path), None, "the dictionary has no entries")
+    file = InputFile(Path(path), ReadOptions(statistics=statistics or ReadStatistics()))
+    if not (entries := [entry for _, entry in _read_entries(file)]):
+        raise CorpusError(file.path, None, "the dictionary has no entries")
     return entries
 
 
 def _read_entries(
-    path: Path, default_layout: _Layout | None = None
+    file: InputFile, default_layout: _Layout | None = None
 ) -> Iterator[tuple[int, DictionaryEntry]]:
     """Each entry with its line. Without a header or `default_layout`, the values decide."""
-    if not path.exists() or path.is_dir():
-        raise CorpusError(path, None, "no such file")
-    rows: Iterator[Row]
-    if path.suffix.lower() == ".xlsx":
-        rows = next(read_sheets(InputFile(path)), iter(()))
-    else:
-        rows = read_delimited_rows(read_blocks(path), is_ragged=True)
-    rows = (row for row in rows if row.cells)
-    layout, sample = _find_layout(path, list(islice(rows, SAMPLE_WORD_COUNT)), default_layout)
-    for row in chain(sample, rows):
-        word = get_cell(row, layout.word_index)
-        lemma = "" if layout.lemma_index is None else get_cell(row, layout.lemma_index)
-        tags = [tag for index in layout.tag_indices if (tag := get_cell(row, index))]
-        if row.error or not (word and "".join(row.cells).isprintable()):
-            _validate_entry(path, row, [word, lemma, *tags])
-        for cell in tags or [""]:
-            for tag in (
-                _TAG_SEPARATOR.split(cell)
-                if " " in cell and layout is not default_layout
-                else [cell]
-            ):
-                yield row.line, DictionaryEntry(word, tag, lemma)
+    path = file.path
+    for rows in _read_tables(file):
+        rows = filter(has_cells, rows)
+        layout, sample = _find_layout(path, list(islice(rows, SAMPLE_WORD_COUNT)), default_layout)
+        if sample:
+            file.report_inference(
+                f"columns {layout.format_columns(max(len(x.cells) for x in sample))}"
+            )
+        lemma_indices = [] if layout.lemma_index is None else [layout.lemma_index]
+        for row in chain(sample, rows):
+            word = get_cell(row, layout.word_index)
+            lemma = get_cell(row, lemma_indices[0]) if lemma_indices else ""
+            if row.error or row.converted or not (word and "".join(row.cells).isprintable()):
+                _validate_entry(path, row, [layout.word_index, *lemma_indices, *layout.tag_indices])
+            cells = [row.cells[index] for index in layout.tag_indices if index < len(row.cells)]
+            for cell in [*filter(None, cells)] or [""]:
+                has_several = " " in cell and layout is not default_layout
+                for tag in _TAG_SEPARATOR.split(cell) if has_several else [cell]:
+                    yield row.line, DictionaryEntry(word, tag, lemma)
 
 
-def _validate_entry(path: Path, row: Row, cells: list[str]) -> None:
+def _read_tables(file: InputFile) -> Iterable[Iterator[Row]]:
+    if not file.path.exists() or file.path.is_dir():
+        raise CorpusError(file.path, None, "no such file")
+    if get_format_extension(file.path) == ".xlsx":
+        return (rows for _, rows in read_sheets(file))
+    text = file.peek_lines(SAMPLE_WORD_COUNT)
+    if _START_OF_MARKUP.match(text) or detect_conllu(text):
+        message = "not a table; export the dictionary as CSV, with a row for each word and tag"
+        raise CorpusError(file.path, None, message)
+    lines = list(enumerate(text.split("\n"), 1))
+    delimiter = choose_delimiter(lines, ReadOptions(columns=("word",)))
+    if delimiter == " " and not _has_spaced_tags(file.path, lines):
+        delimiter = "\t"  # Each line is one word or phrase.
+    return [read_delimited_rows(file, delimiter=delimiter, is_ragged=True)]
+
+
+def _has_spaced_tags(path: Path, lines: list[NumberedLine]) -> bool:
+    """Whether the second word of each line is a tag, rather than the rest of a phrase."""
+    rows = [(line, items) for line, text in lines if len(items := text.split()) > 1]
+    if not rows or find_header([Row(*rows[0])]):
+        return True
+    second, last = ([items[index] for _, items in rows] for index in (1, -1))
+    is_repeated = len(set(second)) <= _MAX_SPACED_TAG_FRACTION * len(rows)
+    is_short = len("".join(second)) <= _MAX_MEAN_TAG_LENGTH * len(rows)
+    if not (is_repeated or is_short or are_ud_tags(second) or any(map(str.isupper, last))):
+        return False
+    for line, (_, tag, *rest) in rows:
+        if rest and tag.islower() and rest[-1].isupper():
+            raise CorpusError(path, line, "a phrase needs a tab or a comma between it and its tag")
+    return is_repeated or is_short or are_ud_tags(second) or "".join(second).isupper()
+
+
+def _validate_entry(path: Path, row: Row, indices: list[int]) -> None:
     try:
-        validate_row(path, row, cells)
+        validate_row(path, row, indices)
     except CorpusError as error:
         if error.message != ENCODING_MESSAGE:
             raise
@@ -90,18 +140,21 @@ def _find_layout(
     path: Path, sample: list[Row], default: _Layout | None
 ) -> tuple[_Layout, list[Row]]:
     """The layout, and the rows of `sample` below any title and header."""
-    for index, row in enumerate(sample[:_MAX_TITLE_ROWS]):
+    is_word_list = not any(any(row.cells[1:]) for row in sample)
+    for index, row in enumerate(sample[: 1 if is_word_list else _MAX_TITLE_ROWS]):
         names = list(map(get_column_name, row.cells))
         word_name = "word" if "word" in names else "lemma"
-        if word_name in names and (len(set(names) - {None}) > 1 or len(sample[-1].cells) == 1):
+        # A row such as `word,noun` is an entry, but one such as `Word,Gloss` is not.
+        has_headings = index == 0 and len(names) > 1 and all(map(str.istitle, row.cells))
+        if word_name in names and (len(set(names) - {None}) > 1 or is_word_list or has_headings):
+            if names.count("word") > 1 or names.count("lemma") > 1:
+                raise CorpusError(
+                    path, row.line, "two columns could be the word, or the lemma; rename one"
+                )
             tag_indices = [column for column, name in enumerate(names) if name in ("pos", "tag")]
             lemma_index = names.index("lemma") if "lemma" in names else None
             return _Layout(names.index(word_name), tag_indices, lemma_index), sample[index + 1 :]
-    if default:
-        return default, sample
-    while find_title(sample):
-        sample = sample[1:]
-    return _infer_layout(path, sample), sample
+    return default or _infer_layout(path, [row for row in sample if any(row.cells[1:])]), sample
 
 
 def _infer_layout(path: Path, sample: list[Row]) -> _Layout:
@@ -135,7 +188,7 @@ def _infer_layout(path: Path, sample: list[Row]) -> _Layout:
 def read_tag_lexicon(path: Path) -> dict[str, list[str]]:
     """The tags of each word. Without a header, a row has a word and any number of tags."""
     lexicon: dict[str, list[str]] = {}
-    for line, (word, tag, _) in _read_entries(path, _WORD_AND_TAGS):
+    for line, (word, tag, _) in _read_entries(InputFile(path), _WORD_AND_TAGS):
         if not tag:
             raise CorpusError(path, line, "expected a word and its tags, with a tab between each")
         lexicon.setdefault(word, []).append(tag)
@@ -145,7 +198,7 @@ def read_tag_lexicon(path: Path) -> dict[str, list[str]]:
 def read_lemma_lexicon(path: Path) -> dict[str, dict[str, str]]:
     """The lemma of each word for each tag, or for the tag "" if it has none."""
     lexicon: dict[str, dict[str, str]] = {}
-    for line, (word, tag, lemma) in _read_entries(path):
+    for line, (word, tag, lemma) in _read_entries(InputFile(path)):
         if not lemma:
             message = f"no lemma for {word!r}; give each word one, under the header word, lemma"
             raise CorpusError(path, line, message)

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...errors import UserError
-from ..errors import STDIN, CorpusError
-from ..files.streams import ProgressCallback, read_blocks
+from ..errors import STDIN, CorpusError, ReadStatistics
+from ..files.streams import InputFile, ReadOptions
 
 type Link = tuple[int, int]  # A source index and a target index, from 0.
 
@@ -23,23 +23,23 @@ class SentenceLinks(NamedTuple):
     possible: list[Link]
 
 
-def _read_lines(path: Path, encoding: str, progress: ProgressCallback | None) -> Iterator[str]:
-    for block in read_blocks(path, encoding, progress):
+def _read_lines(path: Path, options: ReadOptions) -> Iterator[str]:
+    for block in InputFile(path, options).read_blocks(keeps_inner_returns=True):
         block.validate_encoding()
         yield from block.text.split("\n")[:-1]
 
 
 def read_sentence_pairs(
-    source: Path, target: Path | None, encoding: str, progress: ProgressCallback | None = None
+    source: Path, target: Path | None, options: ReadOptions
 ) -> Iterator[tuple[str, str]]:
     """A pair for each line of two parallel files, or of one with `|||` or a tab between sides."""
-    lines = _read_lines(source, encoding, progress)
+    lines = _read_lines(source, options)
     if target is None:
-        yield from _split_lines(source, lines)
+        yield from _split_lines(source, lines, options.statistics)
         return
     if source == target == STDIN:
         raise UserError("only one of SOURCE and TARGET can be standard input")
-    pairs = zip_longest(lines, _read_lines(target, encoding, progress))
+    pairs = zip_longest(lines, _read_lines(target, options))
     for index, pair in enumerate(pairs):
         if None in pair:
             longer_count = index + 1 + sum(1 for _ in pairs)
@@ -51,17 +51,21 @@ def read_sentence_pairs(
         yield pair
 
 
-def _split_lines(path: Path, lines: Iterator[str]) -> Iterator[tuple[str, str]]:
+def _split_lines(
+    path: Path, lines: Iterator[str], statistics: ReadStatistics
+) -> Iterator[tuple[str, str]]:
     separator = None
     for number, line in enumerate(lines, 1):
         if not line.strip():
             yield "", ""
             continue
-        separator = separator or ("\t" if "\t" in line and _SEPARATOR not in line else _SEPARATOR)
+        if not separator:
+            separator = "\t" if "\t" in line and _SEPARATOR not in line else _SEPARATOR
+            name = "tab" if separator == "\t" else separator
+            statistics.on_inferred(path, f"format source {name} target")
         source, *fields = line.split(separator)
         # Data sets often keep their links in a third field.
         if not fields or not all(map(_LINK.fullmatch, " ".join(fields[1:]).split())):
-            name = "tab" if separator == "\t" else separator
             advice = "" if fields else ", or give the target side as a second file"
             raise CorpusError(
                 path, number, f"expected one {name} between source and target{advice}"
@@ -69,17 +73,21 @@ def _split_lines(path: Path, lines: Iterator[str]) -> Iterator[tuple[str, str]]:
         yield source, fields[0]
 
 
-def read_links(path: Path, encoding: str) -> list[SentenceLinks]:
-    """Each line's links: `0-1` is sure, and `0?1` or `0p1` is possible."""
+def read_links(path: Path, encoding: str, is_one_based: bool) -> list[SentenceLinks]:
+    """Each line's links: `0-1` is sure, and `0?1` or `0p1` is possible.
+
+    is_one_based: indices count from 1, and a link to 0 is one to no word.
+    """
     sentences = []
-    for number, line in enumerate(_read_lines(path, encoding, None), 1):
+    for number, line in enumerate(_read_lines(path, ReadOptions(encoding=encoding)), 1):
         links = SentenceLinks([], [])
         for item in line.split():
             if not (match := _LINK.fullmatch(item)):
                 message = f"expected only links such as 0-1 or 0?1, but got {item[:40]!r}"
                 raise CorpusError(path, number, message)
             group = links.sure if match[2] == "-" else links.possible
-            group.append((int(match[1]), int(match[3])))
+            if min(link := (int(match[1]) - is_one_based, int(match[3]) - is_one_based)) >= 0:
+                group.append(link)
         sentences.append(links)
     return sentences
 
@@ -100,7 +108,8 @@ def validate_links(
                     path,
                     number,
                     f"the link {source}-{target} is outside a pair of {source_length} and "
-                    f"{target_length} words; indices count tokens from 0, source first",
+                    f"{target_length} words; indices count tokens, source first, "
+                    "from 0 or, with --one-based, from 1",
                 )
 
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ...atomic_write import open_output
 from ..errors import CorpusError
-from ..files.streams import read_blocks
+from ..files.streams import InputFile
 
 MAX_LISTED_WORDS = 2_000_000
 MAX_CLASSES = 10_000
@@ -69,7 +69,7 @@ def read_word_classes(path: Path | str) -> tuple[list[str], NDArray[np.int32]]:
 
 def _read_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
     """The number and fields of each line that has any. Spaces separate where there is no tab."""
-    for block in read_blocks(path):
+    for block in InputFile(path).read_blocks():
         try:
             block.validate_encoding()
         except CorpusError as error:

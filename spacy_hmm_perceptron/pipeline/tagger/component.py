@@ -12,7 +12,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span, Token
 from spacy.training import Example
 
-from ...corpus.resources.dictionary import read_tag_lexicon
+from ...corpus.resources.dictionary import read_dictionary, read_tag_lexicon
 from ...corpus.resources.word_classes import read_word_classes
 from ...corpus.spacy_docs.arrays import intern_attr_values
 from ...corpus.spacy_docs.examples import has_learned_tokenizer
@@ -41,7 +41,6 @@ from ..doc_arrays import stack_columns
 from .annotator import Annotator, register_confidence_extension
 from .gold import check_annotated, count_errors, read_gold_arrays
 from .validation import parse_labels, parse_user_lexicon, validate_labels, validate_lexicon_tags
-lazy from ...corpus.resources.dictionary import read_dictionary
 
 
 class SequenceTagger(TrainableComponent):
@@ -212,7 +211,7 @@ class SequenceTagger(TrainableComponent):
         labels: list | None = None,
         lexicon: str | Path | dict | None = None,
         word_classes: str | Path | None = None,
-        dictionary: str | Path | None = None,
+        dictionary: str | Path | list | None = None,
     ) -> None:
         """Train a new model on the examples. A bare `nlp.initialize()` keeps a trained one."""
         examples = read_initial_examples(self.name, get_examples)
@@ -230,7 +229,7 @@ class SequenceTagger(TrainableComponent):
                 model, classes=WordClasses.from_spellings(*read_word_classes(word_classes))
             )
         if dictionary:
-            entries = read_dictionary(Path(dictionary))
+            entries = dictionary if isinstance(dictionary, list) else read_dictionary(dictionary)
             words, tags = [entry.word for entry in entries], [entry.tag for entry in entries]
             model = replace(model, dictionary=Dictionary.from_entries(words, tags))
         trainer = BufferedTrainer(model, get_training_seed(nlp))

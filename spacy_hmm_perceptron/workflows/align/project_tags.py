@@ -38,6 +38,7 @@ def write_projected_tags(
     output: Path,
     *,
     alignments_path: Path | None,
+    is_one_based: bool,
     lang: str | None,
     encoding: str,
 ) -> None:
@@ -53,7 +54,7 @@ def write_projected_tags(
     if lang:
         languages = parse_languages(lang if "," in lang else f"{nlp.lang},{lang}")
         tokenizers = list(map(create_word_splitter, languages))
-    given_links = read_links(alignments_path, encoding) if alignments_path else []
+    given_links = read_links(alignments_path, encoding, is_one_based) if alignments_path else []
     bitext = read_bitext(source, target, tokenizers, encoding)
     if alignments_path:
         links = _encode_given_links(alignments_path, given_links, bitext)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ...atomic_write import is_stdout, open_output
 from ...corpus.errors import CorpusError
+from ...corpus.files.streams import ReadOptions
 from ...corpus.formats.text.pretokenized import looks_untokenized
 from ...corpus.resources.parallel_text import (
     SentenceLinks,
@@ -19,7 +20,12 @@ from ...corpus.resources.parallel_text import (
 from ...errors import UserError
 from ...evaluation.alignment import score_links
 from ...pipeline.tokenization.language import create_blank_pipeline, tokenize_in_chunks
-from ..console import create_progress_bar, print_message, track_read_progress
+from ..console import (
+    create_progress_bar,
+    create_read_statistics,
+    print_message,
+    track_read_progress,
+)
 from ..output_paths import check_output_file
 lazy from ...models.alignment.aligner import Alignment, align_bitext
 lazy from ...models.alignment.bitext import MAX_SENTENCE_LENGTH, Bitext, encode_bitext
@@ -39,6 +45,7 @@ def write_alignments(
     model: str,
     lang: str | None,
     gold_path: Path | None,
+    is_one_based: bool,
     translations_path: Path | None,
     encoding: str,
 ) -> None:
@@ -50,7 +57,7 @@ def write_alignments(
         if translations_path.resolve() == output.resolve():
             raise UserError("--translations and --output must be different files")
     tokenizers = list(map(create_word_splitter, parse_languages(lang))) if lang else None
-    gold = read_links(gold_path, encoding) if gold_path else []
+    gold = read_links(gold_path, encoding, is_one_based) if gold_path else []
     if gold_path and not any(links.sure for links in gold):
         raise CorpusError(gold_path, None, "no sure links, such as 0-1, to score against")
     bitext = read_bitext(source, target, tokenizers, encoding)
@@ -98,7 +105,13 @@ def read_bitext(
     """Read and tokenize parallel text, by default at whitespace, and report what is left out."""
     split_source, split_target = tokenizers or (str.split, str.split)
     with track_read_progress([source, target] if target else [source], "Reading") as progress:
-        pairs = read_sentence_pairs(source, target, encoding, progress)
+        pairs = read_sentence_pairs(
+            source,
+            target,
+            ReadOptions(
+                encoding=encoding, statistics=create_read_statistics(False), progress=progress
+            ),
+        )
         bitext = encode_bitext((split_source(left), split_target(right)) for left, right in pairs)
     if overlong := bitext.overlong_pairs:
         numbers = ", ".join(str(index + 1) for index in overlong[:_MAX_REPORTED_LINES])

@@ -74,31 +74,37 @@ class ChunkTagger:
         )
         try:
             batch = self._annotate_chunk(task.chunk, statistics)
+            batch.path, result.word_count = task.path, len(batch)
+            if self.is_selecting:
+                result.uncertainties = measure_uncertainties(batch)
+                batch.markup, batch.paragraphs, batch.documents = None, (), {}
+            result.output = self._format_batch(batch)
         except CorpusError as error:
             return Result(task.path, error=error)
-        batch.path, result.word_count = task.path, len(batch)
-        if self.is_selecting:
-            result.uncertainties = measure_uncertainties(batch)
-            batch.markup, batch.paragraphs, batch.documents = None, (), {}
-        output = result.output = OutputBatch(paragraphs=batch.paragraphs, documents=batch.documents)
-        if self.output_format.render:
-            output.text = self.output_format.render(batch, self.options)
-            output.is_copy = batch.conllu is not None or batch.markup is not None
-            output.conllu_fields = batch.conllu.fields if batch.conllu else ()
-            return result
-        if not self.options.confidence:
-            batch.columns.pop("confidence", None)
-        output.sentences = batch.to_sentences(sort_features=True)
-        if self.output_format.holds_docs and not has_learned_tokenizer(self.annotator.nlp):
-            output.sentences = list(resolve_multiwords(output.sentences, "split"))
         return result
+
+    def _format_batch(self, batch: Batch) -> OutputBatch:
+        output_format = self.output_format
+        output = OutputBatch(paragraphs=batch.paragraphs, documents=batch.documents)
+        if not output_format.render:
+            output.sentences = batch.to_sentences(sort_features=True)
+            if not has_learned_tokenizer(self.annotator.nlp):
+                output.sentences = list(resolve_multiwords(output.sentences, "split"))
+            return output
+        output.text = output_format.render(batch, self.options)
+        output.is_copy = batch.conllu is not None or batch.markup is not None
+        if output_format.list_headings:
+            output.field_names = output_format.list_headings(batch, self.options)
+        elif batch.conllu:
+            output.field_names = batch.conllu.fields
+        return output
 
     def _annotate_chunk(self, chunk: Chunk, statistics: ReadStatistics) -> Batch:
         annotator, output_format = self.annotator, self.output_format
         fields = [FIELD_BY_COLUMN[attr] for attr in annotator.attrs]
         fields += ["MISC"] * annotator.confidence
         scope = ReadScope(
-            output_format.writes_structure,
+            output_format.writes_spacing,
             output_format.writes_offsets,
             output_format.copies_markup,
             tuple(fields) if output_format.copies_conllu else (),
@@ -110,6 +116,7 @@ class ChunkTagger:
             content.texts,
             is_single_sentence=content.is_single_sentence,
             offsets=content.needs_offsets,
+            token_spans=content.token_spans,
         )
         content.restore_source(batch, text_indices)
         return batch

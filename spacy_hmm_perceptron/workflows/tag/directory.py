@@ -17,7 +17,7 @@ JOURNAL_NAME = ".spacy-hmm-perceptron-tag.jsonl"
 class OutputDirectory:
     """Knows which outputs are up to date, and never replaces a file that it did not write.
 
-    The journal has a line for each output when it is started, and another when it is complete.
+    The journal has a line for each output that is complete.
 
     settings: all that an output depends on, other than its input, as JSON values.
     """
@@ -54,7 +54,7 @@ class OutputDirectory:
             message = f"was not tagged from {file}"
         elif "output_version" in entry and expected.items() <= entry.items():
             return True
-        elif entry.get("output_version") in (None, get_file_version(output)):
+        elif entry.get("output_version") == get_file_version(output):
             return False
         else:
             message = "has been edited since it was tagged"
@@ -64,7 +64,7 @@ class OutputDirectory:
     def record(self, file: Path, output: Path) -> Iterator[None]:
         """Note that the block writes `output`."""
         entry = self._make_entry(file, output)
-        self._append(entry)
+        self.is_up_to_date(file, output)  # It may have been edited since the run began.
         yield
         self._append(entry | {"output_version": get_file_version(output)})
 

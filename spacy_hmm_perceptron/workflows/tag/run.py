@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
@@ -14,7 +15,7 @@ from ...compressed_files import is_compressed
 from ...corpus.errors import CorpusError
 from ...corpus.files.discovery import select_files
 from ...corpus.files.streams import ReadOptions
-from ...corpus.formats import FORMATS, OUTPUT_FORMATS, get_format
+from ...corpus.formats import FORMATS, OUTPUT_FORMATS, get_format, is_auxiliary_file
 from ...corpus.formats.base import Format, WriteOptions
 from ...corpus.formats.detection import find_format_by_extension
 from ...errors import UserError
@@ -41,6 +42,7 @@ class TagSettings:
     format: str | None = None
     encoding: str = "utf-8"
     input_columns: tuple[str, ...] | None = None
+    text_field: str | None = None
     output_format: str | None = None
     columns: tuple[str, ...] | None = None
     confidence: bool = False
@@ -62,9 +64,7 @@ def tag_files(
     if output_directory and (output or settings.least_confident):
         raise UserError("--output-directory cannot be given with --output or --least-confident")
     output_format = _choose_output_format(settings, output)
-    files = _select_inputs(
-        inputs, settings.format, [path for path in (output, output_directory) if path]
-    )
+    files = _select_inputs(inputs, settings, [path for path in (output, output_directory) if path])
     model_files = list_pipeline_files(model)
     directory, outputs = None, {}
     if output_directory:
@@ -82,6 +82,8 @@ def tag_files(
             _check_output(outputs[file], output_format, [file])
     else:
         _check_output(output or STDOUT, output_format, files + model_files)
+        if settings.least_confident and output and not is_stream(output) and output.exists():
+            raise UserError(f"{output} exists, and may hold corrections; give another --output")
 
     run = _TagRun(model, settings, output_format)
     with run.start(files, jobs) as results:
@@ -106,7 +108,7 @@ def _choose_output_format(settings: TagSettings, output: Path | None) -> Format:
     elif output and (named := find_format_by_extension(output, FORMATS.values())):
         if named.name in OUTPUT_FORMATS:
             file_format = named
-        # A .txt file can hold anything, but other programs would misread a .csv or .xml file.
+        # A .txt file can hold anything, but other programs would misread an .xml file.
         elif named.name != "text":
             raise UserError(
                 f"tag does not write {named.name}, as {output} suggests; give another extension, "
@@ -116,6 +118,10 @@ def _choose_output_format(settings: TagSettings, output: Path | None) -> Format:
         raise UserError(
             f"{file_format.name} has fixed columns; with --columns, give another --output-format"
         )
+    if "token" in (settings.columns or ()) and not file_format.writes_tokens:
+        raise UserError(
+            f"{file_format.name} has no column token; give word, or another --output-format"
+        )
     if settings.confidence and file_format.holds_docs:
         raise UserError(
             "a DocBin holds no confidences; with --confidence, give another --output-format"
@@ -123,20 +129,29 @@ def _choose_output_format(settings: TagSettings, output: Path | None) -> Format:
     return file_format
 
 
-def _select_inputs(inputs: Sequence[Path], format: str | None, outputs: list[Path]) -> list[Path]:
-    file_formats = [get_format(format, FORMATS)] if format else FORMATS.values()
+def _select_inputs(
+    inputs: Sequence[Path], settings: TagSettings, outputs: list[Path]
+) -> list[Path]:
+    """A directory's tables and other corpora are read only if it has no text to tag."""
+    formats = [get_format(settings.format, FORMATS)] if settings.format else FORMATS.values()
+    preferred = [
+        x
+        for x in formats
+        if settings.format or (x.read_chunks and (settings.text_field or not x.list_headings))
+    ]
+    options = ReadOptions(
+        encoding=settings.encoding,
+        columns=settings.input_columns,
+        for_tagging=True,
+        text_field=settings.text_field,
+    )
     selection = select_files(
         inputs,
-        dict.fromkeys(
-            [
-                *file_format.extensions
-                for file_format in file_formats
-                if format or file_format.read_chunks
-            ]
-        ),
-        fallback_extensions=[*file_format.extensions for file_format in file_formats],
-        fall_back_to_all_files=format is not None,
+        dict.fromkeys([*item.extensions for item in preferred]),
+        fallback_extensions=[*item.extensions for item in formats],
+        fall_back_to_all_files=settings.format is not None,
         exclude=outputs,
+        is_auxiliary=partial(is_auxiliary_file, options=options),
     )
     return report_skipped_files(selection)
 
@@ -167,11 +182,12 @@ class _TagRun:
             if hasattr(component, "annotate_columns"):
                 component.overwrite = False
         confidence = settings.confidence or "confidence" in (settings.columns or ())
+        keeps_cells = settings.keep_tags and output_format.list_headings is not None
         is_selecting = settings.least_confident is not None
         annotator = BatchAnnotator(
             nlp, confidence=confidence or is_selecting, keep_tags=settings.keep_tags
         )
-        self.options = WriteOptions(annotator.attrs, settings.columns, confidence)
+        self.options = WriteOptions(annotator.attrs, settings.columns, confidence, keeps_cells)
         self.tagger = ChunkTagger(
             annotator, output_format, self.options, settings.skip_invalid, is_selecting
         )
@@ -180,7 +196,9 @@ class _TagRun:
     def start(self, files: list[Path], jobs: int) -> Iterator[Iterator[Result]]:
         """Yield the results for `files`, which are computed as they are consumed."""
         settings = self.settings
-        copied = set(settings.columns or ()).difference(self.options.attrs, ("word", "confidence"))
+        copied = set(settings.columns or ()).difference(
+            self.options.attrs, ("word", "token", "confidence")
+        )
         keep_annotations = settings.keep_tags or bool(copied) or self.output_format.holds_docs
         with track_read_progress(files, "Tagging") as progress:
             options = ReadOptions(
@@ -191,6 +209,8 @@ class _TagRun:
                 progress,
                 for_tagging=True,
                 keep_annotations=keep_annotations,
+                keep_cells=self.options.keeps_cells,
+                text_field=settings.text_field,
             )
             with closing(
                 map_in_processes(self.tagger, read_tasks(files, options), jobs)

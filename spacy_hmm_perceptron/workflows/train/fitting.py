@@ -11,6 +11,7 @@ from spacy.training import Example
 
 from ...attributes import PREDICTED_ATTRS, TAGGER_ATTRS
 from ...corpus.data.sentence import Sentence
+from ...corpus.resources.dictionary import DictionaryEntry
 from ...corpus.spacy_docs.examples import (
     has_learned_tokenizer,
     make_reference_docs,
@@ -31,6 +32,7 @@ class PipelineSettings:
     attrs: what to predict. ("all",) stands for every attribute that the corpus has.
     tokenizer: "learned" or "spacy".
     tagger: "perceptron" or "hmm".
+    dictionary: a file, or its entries.
     """
 
     attrs: tuple[str, ...] | None = None
@@ -39,7 +41,7 @@ class PipelineSettings:
     tagger: str = "perceptron"
     order: int | None = None
     smoothing: str | None = None
-    dictionary: Path | None = None
+    dictionary: Path | list[DictionaryEntry] | None = None
     word_classes: Path | None = None
 
     def __post_init__(self) -> None:
@@ -50,7 +52,7 @@ class PipelineSettings:
                 f"spaCy has no language {self.lang!r}; use a code such as en, or xx for any other"
             )
         for path in (self.dictionary, self.word_classes):
-            if path and not path.is_file():
+            if isinstance(path, Path) and not path.is_file():
                 raise UserError(f"{path}: no such file")
 
 
@@ -84,7 +86,7 @@ def fit_pipeline(settings: PipelineSettings, sentences: Sequence[Sentence]) -> L
     if is_learned:
         cast(Any, nlp.tokenizer).initialize(iter_examples, nlp=nlp)
     for name, component in nlp.pipeline:
-        resources = {"dictionary": settings.dictionary}
+        resources: dict[str, Any] = {"dictionary": settings.dictionary}
         if name != LEMMATIZER_FACTORY:
             resources["word_classes"] = settings.word_classes
         resources = {key: path for key, path in resources.items() if path}

@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 
 from spacy.language import Language
@@ -15,6 +16,7 @@ from ...corpus.data.sentence import Sentence
 from ...corpus.files.discovery import FileSelection, SkipReason, Split
 from ...corpus.files.streams import ReadOptions
 from ...corpus.reading import select_corpus_files
+from ...corpus.resources.dictionary import read_dictionary
 from ...errors import UserError
 from ...evaluation.metrics import Metrics, compute_metrics
 from ...evaluation.predictions import (
@@ -36,6 +38,7 @@ _ALL_ATTRS = ("all",)
 _UD_FILE_NAME = re.compile(r"([a-z]{2,3})_(\w+)-ud-")
 # `pos` is the default unless it is this much rarer in the corpus than `tag`.
 _MIN_POS_TO_TAG_RATIO = 0.1
+_MAX_RARE_TAG_FRACTION, _MAX_LISTED_TAGS = 1e-4, 50
 
 
 def parse_attrs_option(text: str | None) -> tuple[str, ...] | None:
@@ -64,12 +67,18 @@ def train_pipeline(
         raise UserError("give --dev or --folds, not both")
     check_pipeline_output(output_directory, [])
     paths, treebanks = resolve_treebanks(paths)
-    files, dev_files = _select_splits(paths, dev_paths, options.format, fold_count is None)
-    resources = filter(None, [settings.dictionary, settings.word_classes])
+    files, dev_files = _select_splits(paths, dev_paths, options, fold_count is None)
+    resources = [x for x in (settings.dictionary, settings.word_classes) if isinstance(x, Path)]
     check_pipeline_output(output_directory, [*files, *dev_files, *resources])
     sentences, attrs = _read_training_corpus(files, options, settings.attrs)
     if fold_count and fold_count > len(sentences):
         raise UserError(f"{fold_count} folds need as many sentences, not {len(sentences)}")
+    for attr in [attr for attr in attrs if attr in ("pos", "tag")]:
+        print_message(_format_tag_set(attr, sentences))
+    if isinstance(settings.dictionary, Path):
+        entries = read_dictionary(settings.dictionary, options.statistics)
+        print_message(f"Read {len(entries):,} entries from {settings.dictionary}")
+        settings = replace(settings, dictionary=entries)
     dev_sentences = []
     if dev_files:
         dev_sentences = [
@@ -108,12 +117,12 @@ def train_pipeline(
 
 
 def _select_splits(
-    paths: Sequence[Path], dev_paths: Sequence[Path], format: str | None, uses_dev_split: bool
+    paths: Sequence[Path], dev_paths: Sequence[Path], options: ReadOptions, uses_dev_split: bool
 ) -> tuple[list[Path], list[Path]]:
     """The training files and the dev files. Without `dev_paths`, those are a directory's own."""
-    dev_selection = select_corpus_files(resolve_treebanks(dev_paths)[0], format, split=Split.DEV)
+    dev_selection = select_corpus_files(resolve_treebanks(dev_paths)[0], options, split=Split.DEV)
     dev_files = report_skipped_files(dev_selection)
-    selection = select_corpus_files(paths, format, split=Split.TRAIN, exclude=dev_files)
+    selection = select_corpus_files(paths, options, split=Split.TRAIN, exclude=dev_files)
     if uses_dev_split and not dev_files:
         dev_files = selection.skipped.pop(SkipReason.DEV_SPLIT, [])
     return report_skipped_files(selection), dev_files
@@ -156,6 +165,18 @@ def _read_training_corpus(
         for sentence in sentences:
             sentence.columns.pop(attr, None)
     return sentences, attrs
+
+
+def _format_tag_set(attr: str, sentences: list[Sentence]) -> str:
+    """The tags with their counts, and apart from them those that may be typing errors."""
+    counts = Counter(filter(None, (*sentence.columns.get(attr, ()) for sentence in sentences)))
+    max_rare_count = max(1, _MAX_RARE_TAG_FRACTION * counts.total())
+    groups = []
+    for is_rare, group in groupby(counts.most_common(), lambda item: item[1] <= max_rare_count):
+        items = [f"{tag} ({count:,})" for tag, count in group]
+        more = f" and {len(items) - _MAX_LISTED_TAGS:,} more" * (len(items) > _MAX_LISTED_TAGS)
+        groups.append("rare: " * is_rare + ", ".join(items[:_MAX_LISTED_TAGS]) + more)
+    return f"Tag set for {attr}: {'; '.join(groups)}"
 
 
 def _count_annotated_sentences(sentences: list[Sentence]) -> Counter[str]:

@@ -38,10 +38,11 @@ def test_records_become_documents_with_their_fields(tmp_path):
     assert vertical.startswith('<text id="7" input_pos="top" a_b="{&quot;c&quot;: [1]}">\n')
 
 
-def test_tagging_the_output_again_replaces_the_annotation(tmp_path):
+def test_tagging_the_output_again_renames_the_annotation(tmp_path):
     record = {"text": "Go", "words": ["G", "o"], "tag": ["X", "X"], "genre": "news"}
     (output,) = tag_to_records(tmp_path, json.dumps(record), "a.jsonl")
     assert (output["words"], output["genre"]) == (["Go"], "news") and "tag" not in output
+    assert output["input_tag"] == ["X", "X"]
 
 
 def test_multiword_tokens_and_spacing_are_read_back(tmp_path):

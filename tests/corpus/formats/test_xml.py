@@ -1,3 +1,4 @@
+import json
 import os
 from pathlib import Path
 from xml.etree import ElementTree
@@ -10,6 +11,7 @@ from spacy_hmm_perceptron.corpus.errors import CorpusError
 from spacy_hmm_perceptron.corpus.files import streams
 from spacy_hmm_perceptron.corpus.formats import read_sentences
 
+from ...helpers import run_cli
 from ..tagging import tag_content, tag_to_records
 
 
@@ -122,3 +124,116 @@ def test_hamlet_keeps_all_its_elements(tmp_path):
     assert list_elements(ElementTree.fromstring(output))[1:] == list_elements(source)
     words = [*sentence.words for sentence in read_sentences(tmp_path / "output.vrt")]
     assert "".join(words) == "".join("".join(source.itertext()).split())
+
+
+def wrap_tei(body):
+    return (
+        f"<TEI><teiHeader><title>Edition</title></teiHeader><text><body>{body}</body></text></TEI>"
+    )
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("<s><tok>They</tok> <tok>book.</tok> <tok>Rooms</tok></s>", ["They|book|.|Rooms"]),
+        (
+            wrap_tei(
+                "<p>So <name><forename>Ann</forename> <surname>Vale</surname></name> left</p>"
+            ),
+            ["So|Ann|Vale|left"],
+        ),
+        (
+            '<w:d xmlns:w="x"><w:p><w:r><w:t>The tr</w:t></w:r><w:r>ain</w:r></w:p></w:d>',
+            ["The|train"],
+        ),
+        (wrap_tei('<p>the har\n <lb break="no"/>\nbour</p>'), ["the|harbour"]),
+        (wrap_tei('<p>the<pb n="2"/><fw>12</fw>tide</p>'), ["the|tide"]),
+        (
+            "<m><name>John</name><date>Monday</date><body>We left</body></m>",
+            ["John", "Monday", "We|left"],
+        ),
+        ("<m><b>Ann</b> <b>Vale</b> left</m>", ["Ann|Vale|left"]),
+        (
+            wrap_tei(
+                "<p>a <choice> <sic>hrose</sic> <corr>horse</corr> </choice>s <del>x</del>ran</p>"
+            ),
+            ["a|horses|ran"],
+        ),
+        (
+            wrap_tei("<p>The miller<note><p>He died.</p></note>sold it.</p>"),
+            ["The|miller|sold|it|.", "He|died|."],
+        ),
+        (wrap_tei("<p><s>We<note>So</note> left</s><s>Go</s></p>"), ["We|left", "So", "Go"]),
+        (wrap_tei("<u><seg>I will write</seg>\n<seg>Agreed</seg></u>"), ["I|will|write", "Agreed"]),
+        (wrap_tei("<s><w>well-known </w><w>baker's</w><pc>.</pc></s>"), ["well-known|baker's|."]),
+        (wrap_tei("<p>Yes, <w>a b</w> ran. <w>Go</w></p>"), ["Yes|,|a b|ran|.", "Go"]),
+        (
+            "<html><head><title>T</title></head><body><p>3&nbsp;kg <s>so</s> far</p></body></html>",
+            ["3|kg|so|far"],
+        ),
+    ],
+)
+def test_each_kind_of_element(tmp_path, content, expected):
+    records = tag_to_records(tmp_path, content, "a.xml")
+    assert ["|".join(record["words"]) for record in records] == expected
+    output = ElementTree.fromstring(
+        tag_content(tmp_path, content, "a.xml", "vertical", columns=("word",))
+    )
+    sentences = (filter(None, "".join(x.itertext()).split("\n")) for x in output.iter("s"))
+    assert list(map("|".join, sentences)) == expected
+
+
+def test_given_tokens_keep_their_offsets_and_spacing(full_model):
+    content = "<TEI><p>Elle parle du <w>thé vert</w><pc>!</pc></p></TEI>"
+    output = run_cli("tag", full_model, "--output-format", "jsonl", stdin=content).stdout
+    record = json.loads(output)
+    assert (record["text"], record["multiwords"]) == ("Elle parle du thé vert!", [[2, 4, "du"]])
+    assert [content[start:stop] for start, stop in record["offsets"][3:]] == ["du", "thé vert", "!"]
+
+
+@pytest.mark.parametrize("read_bytes", [3, 1 << 20])
+def test_several_roots_are_documents_and_attributes_have_named_characters(
+    tmp_path, monkeypatch, read_bytes
+):
+    monkeypatch.setattr(streams, "READ_BYTES", read_bytes)
+    content = '<doc city="Z&uuml;rich &amp; B">\nGo\n</doc>\n<?xml version="1.0"?>'
+    content += "<doc>\nNow é\n</doc>"
+    output = tag_content(tmp_path, content, "a.txt")
+    assert output.count("# newdoc") == 2 and "# meta::city = Zürich & B\n" in output
+    last = tag_to_records(tmp_path, content, "a.txt")[-1]
+    assert (last["source_line"], content[slice(*last["offsets"][1])]) == (5, "é")
+
+
+def test_an_unknown_entity_in_an_attribute_is_rejected(tmp_path):
+    with pytest.raises(CorpusError, match="&e; is defined outside"):
+        tag_xml(tmp_path, "<r a='&e;'/>")
+
+
+def test_an_unknown_encoding_can_be_skipped(tmp_path):
+    content = "<?xml version='1.0' encoding='x'?><r>Go</r>"
+    assert tag_content(tmp_path, content, "a.xml", skip_invalid=True) == ""
+
+
+def test_vertical_text_named_xml_is_read_as_vertical(tmp_path):
+    (record,) = tag_to_records(
+        tmp_path, "<text>\n<s>\nDogs\tNNS\nbark\tVBP\n</s>\n</text>\n", "a.xml"
+    )
+    assert record["words"] == ["Dogs", "bark"]
+
+
+def test_vertical_output_is_within_the_limits_of_cwb(tmp_path):
+    value, word = "&amp;é" * 20_000, "&lt;" * 20_000
+    content = f'<a:r xmlns:a="x" xml:id="1" xml_id="2" src="{value}"><w>{word}</w></a:r>'
+    output = tag_content(tmp_path, content, "a.xml", "vertical")
+    assert max(map(len, output.encode().splitlines(keepends=True))) <= 65_534
+    root = ElementTree.fromstring(output)[0]
+    assert (root.tag, list(root.attrib)) == ("a_r", ["xmlns_a", "xml_id", "xml_id_", "src"])
+
+
+def test_semcor_has_a_sentence_for_each_s_element(tmp_path):
+    path = Path(os.environ.get("NLTK_DATA", ""), "corpora/semcor/brown1/tagfiles/br-a01.xml")
+    if not path.is_file():
+        pytest.skip("set NLTK_DATA to a directory with NLTK's corpora")
+    expected = ["".join("".join(x.itertext()).split()) for x in ElementTree.parse(path).iter("s")]
+    records = tag_to_records(tmp_path, path.read_bytes(), "a.xml")
+    assert ["".join(record["words"]) for record in records] == expected

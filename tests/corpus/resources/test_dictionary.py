@@ -55,3 +55,33 @@ def test_workbook(tmp_path):
 def test_invalid_dictionary_names_its_cause(tmp_path, text, message):
     with pytest.raises(CorpusError, match=message):
         read_dictionary(write_file(tmp_path, text, "dictionary.tsv"))
+
+
+@pytest.mark.parametrize(
+    "words", [["ice cream", "hot dog", "New York", "cat"], ["the", "of", "form", "word", "zoo"]]
+)
+def test_a_list_loses_no_word_or_phrase(tmp_path, words):
+    entries = read_dictionary(write_file(tmp_path, "\n".join(words), "a.txt"))
+    assert [entry.word for entry in entries] == words
+
+
+def test_every_sheet_is_read(tmp_path):
+    sheets = ([("Headword", "POS"), (word, "n")] for word in ("ant", "bee"))
+    assert [x.word for x in read_dictionary(write_sheets(tmp_path / "a.xlsx", *sheets))] == [
+        "ant",
+        "bee",
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '<?xml version="1.0"?>\n<lift/>\n',
+        '{"dog": "n"}',
+        "\\lx dog\n\\ps n\n",
+        "dog NOUN\nice cream NOUN\n",
+    ],
+)
+def test_what_is_no_table_is_refused(tmp_path, text):
+    with pytest.raises(CorpusError, match=r"not a table|a phrase needs a tab"):
+        read_dictionary(write_file(tmp_path, text, "a.txt"))

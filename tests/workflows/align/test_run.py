@@ -10,6 +10,7 @@ from spacy_hmm_perceptron.corpus.formats import read_sentences
 from spacy_hmm_perceptron.corpus.resources.parallel_text import SentenceLinks
 from spacy_hmm_perceptron.evaluation.alignment import score_links
 
+from ...corpus.helpers import write_file
 from ...helpers import (
     TRAIN,
     get_examples,
@@ -188,3 +189,16 @@ def test_frequent_function_words_are_linked_in_a_large_corpus():
     words = [*target for _, target in pairs]
     for word in ("et", "la", "le", "nous", "pas", "mais"):
         assert linked.count(word) >= 0.8 * words.count(word)
+
+
+def test_a_carriage_return_inside_a_line_shifts_no_pair(tmp_path):
+    source = write_file(tmp_path, "the house\nthe red\rflower\na flower\n", "a.en")
+    target = write_file(tmp_path, "la maison\nla fleur rouge\nune\rfleur\n", "a.fr")
+    assert "Aligned 3 sentence pairs" in run_cli("align", source, target).stderr
+
+
+def test_gold_links_that_count_from_one_need_the_option(tmp_path):
+    pairs = write_file(tmp_path, "the house ||| la maison\nthe flower ||| la fleur\n", "a.txt")
+    command = ["align", pairs, "--gold", write_file(tmp_path, "1-1 2-2\n1-1 2-2\n", "a.gold")]
+    assert "--one-based" in run_failing_cli(*command)
+    assert "recall 100.00" in run_cli(*command, "--one-based").stderr

@@ -74,3 +74,14 @@ def test_a_skipped_file_has_no_output(model, texts, tmp_path):
     write_file(texts, "We go", "b.tok")
     run_cli("tag", model, texts, "--output-directory", tmp_path / "out", "--skip-invalid")
     assert [path.name for path in (tmp_path / "out").glob("*.conllu")] == ["b.conllu"]
+
+
+def test_an_output_edited_after_a_failed_run_is_not_replaced(model, texts, tmp_path):
+    command = ["tag", model, texts / "1990", "--output-directory", tmp_path / "out"]
+    run_cli(*command)
+    write_file(texts / "1990", b"caf\xe9", "t.txt")
+    run_failing_cli(*command)
+    (output := tmp_path / "out/t.conllu").write_text("corrected")
+    write_file(texts / "1990", "café", "t.txt")
+    assert "has been edited" in run_failing_cli(*command)
+    assert output.read_text() == "corrected"

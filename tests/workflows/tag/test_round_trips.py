@@ -2,6 +2,7 @@
 
 import csv
 
+import numpy as np
 import openpyxl
 import pytest
 from hypothesis import given
@@ -13,6 +14,7 @@ from spacy_hmm_perceptron.corpus.data.sentence import Sentence
 from spacy_hmm_perceptron.corpus.formats import FORMATS
 from spacy_hmm_perceptron.corpus.formats.base import OutputBatch, WriteOptions
 from spacy_hmm_perceptron.corpus.formats.tables import xlsx
+from spacy_hmm_perceptron.corpus.formats.tables.writer import list_headings, render_table
 from spacy_hmm_perceptron.kernels.string_table import StringTable
 
 from ...corpus.formats.tables.helpers import get_tagged_words, read_file, write_sheets
@@ -27,8 +29,16 @@ SENTENCES = st.lists(
 
 
 def write_workbook(sentences, path, options):
-    batch = OutputBatch(sentences=sentences, sent_ids=["1"] * len(sentences))
-    xlsx.write_workbook([batch], path, options)
+    batch = make_batch(StringTable(), sentences)
+    batch.columns["confidence"] = np.array(
+        [*(x.confidences or [1] * len(x.words)) for x in sentences]
+    )
+    output = OutputBatch(
+        render_table(batch, options),
+        sent_ids=["1"] * len(sentences),
+        field_names=list_headings(batch, options),
+    )
+    xlsx.write_workbook([output], path, options)
 
 
 @pytest.mark.parametrize("format", ["tagged", "underscore", "xlsx"])
@@ -76,12 +86,12 @@ def test_workbook_keeps_text_as_text_and_highlights_tags_of_low_confidence(tmp_p
     sentence = Sentence(["=1+1", "007"], columns={"pos": ["SYM", "NUM"]}, confidences=[0.5, 0.99])
     write_workbook([sentence], tmp_path / "a.xlsx", WriteOptions(("pos",), confidence=True))
     header, *rows = openpyxl.load_workbook(tmp_path / "a.xlsx").active.rows
-    assert [cell.value for cell in header] == ["sent_id", "word", "pos", "confidence"]
-    assert [(row[1].value, row[1].data_type, row[3].value) for row in rows] == [
+    assert [cell.value for cell in header] == ["sent_id", "word_id", "word", "pos", "confidence"]
+    assert [(row[2].value, row[2].data_type, row[4].value) for row in rows] == [
         ("=1+1", "s", 0.5),
         ("007", "s", 0.99),
     ]
-    assert [row[2].fill.fill_type for row in rows] == ["solid", None]
+    assert [row[3].fill.fill_type for row in rows] == ["solid", None]
 
 
 def test_workbook_continues_on_another_sheet(tmp_path, monkeypatch):

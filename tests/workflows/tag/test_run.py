@@ -254,7 +254,7 @@ def test_another_encoding_is_read_when_it_is_named(model, tmp_path):
     [
         (["--output", "a.txt"], "overwrite the input"),
         (["--output", "."], "must be a file"),
-        (["--output", "b.csv"], "tag does not write tsv"),
+        (["--output", "b.xml"], "tag does not write xml"),
         (["--output-format", "spacy"], "spacy needs a file"),
         (["--output", "b.xlsx.gz"], "xlsx needs a file"),
         (["--columns", "word,pos"], "conllu has fixed columns"),

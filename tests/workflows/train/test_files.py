@@ -118,3 +118,15 @@ def test_pipeline_from_another_program_is_kept(tmp_path):
 def test_output_that_cannot_be_a_new_directory_is_rejected(tmp_path, output, message):
     assert message in run_failing_cli("train", TRAIN, "--output", output)
     assert not list(tmp_path.iterdir())
+
+
+def test_train_says_what_it_read_and_is_not_blocked_by_a_file_manager(tmp_path):
+    corpus = write_file(tmp_path, "Word,POS\n" + "a,n\nb,v\n\n" * 5 + "c,N\nd,v?\n", "a.csv")
+    dictionary = write_file(tmp_path, "a\tn\nb\tv\n", "d.tsv")
+    command = ["train", corpus, "--dictionary", dictionary, "--output", tmp_path / "model"]
+    run_cli(*command)
+    write_file(tmp_path / "model", "", ".DS_Store")
+    messages = run_cli(*command).stderr
+    for expected in ("a.csv: format csv", "a.csv: columns word,pos", "Read 2 entries"):
+        assert expected in messages
+    assert "Tag set for tag: n (5), v (5); rare: N (1), v? (1)" in messages

@@ -8,8 +8,8 @@ import numpy as np
 
 from ....attributes import EMPTY_MORPH
 from ...data.batch import MISSING_HEAD, Batch, Document, Multiwords, expand_ranges, intern_values
-from ...data.string_ids import Indices, Slices, get_string_id, map_strings, map_to_integers
-from ...rendering.templates import Rows, render_rows, render_sentences
+from ...data.string_ids import Indices, get_string_id, map_strings, map_to_integers
+from ...rendering.templates import Rows, join_ranges, render_sentences
 from .fields import FIELD_BY_COLUMN, parse_space_after
 from .line_kinds import COMMENT, RANGE
 from .parser import ConlluTable
@@ -79,14 +79,18 @@ def _read_heads(batch: Batch) -> dict[int, str]:
     return dict.fromkeys(on_cycle, "the heads from this word form a cycle")
 
 
-def read_structure(
-    batch: Batch, table: ConlluTable, has_spacing: bool, dropped: Counter[str]
-) -> None:
-    """Add the multiword tokens, line numbers, documents, paragraphs and spacing to `batch`."""
+def read_multiwords(batch: Batch, table: ConlluTable) -> None:
+    """Add the multiword tokens to `batch`."""
     range_lines = np.flatnonzero(table.kinds == RANGE)
     starts = table.word_lines.searchsorted(range_lines)
     forms = table.get_field("FORM", range_lines).intern(batch.strings)
     batch.multiwords = Multiwords(starts, starts + table.details[range_lines], forms)
+
+
+def read_structure(
+    batch: Batch, table: ConlluTable, has_spacing: bool, dropped: Counter[str]
+) -> None:
+    """Add the line numbers, documents, paragraphs and spacing to `batch`."""
     first_word_lines = table.word_lines[batch.sentence_offsets[:-1]]
     run_indices = table.compute_run_indices()
     batch.lines = table.cells.line_numbers[run_indices.searchsorted(run_indices[first_word_lines])]
@@ -107,7 +111,7 @@ def read_structure(
                 paragraphs[index] = True
     batch.paragraphs = list(paragraphs)
     if has_spacing:
-        _read_spaces(batch, table, range_lines)
+        _read_spaces(batch, table, np.flatnonzero(table.kinds == RANGE))
         _correct_spaces(batch, texts, dropped)
 
 
@@ -124,12 +128,9 @@ def _read_spaces(batch: Batch, table: ConlluTable, range_lines: Indices) -> None
     last_words = batch.sentence_offsets[1:] - 1
     spaces[last_words] = batch.select_string(spaces[last_words] != 0, " ")
     # Words that concatenate to their token touch. Others get a space, never `dele`.
-    words = batch.columns["orth"][expand_ranges(starts, stops)]
-    _, word_starts, word_stops = joined = render_rows(strings, len(words), words)
-    last_indices = (stops - starts).cumsum() - 1
-    first_indices = last_indices + 1 - (stops - starts)
-    joined = Slices(joined.data, word_starts[first_indices], word_stops[last_indices])
-    is_spaced = np.repeat(joined.intern(strings) != forms, stops - starts - 1)
+    is_spaced = np.repeat(
+        join_ranges(strings, batch.columns["orth"], starts, stops) != forms, stops - starts - 1
+    )
     spaces[expand_ranges(starts, stops - 1)] = is_spaced * space
 
 

@@ -15,6 +15,7 @@ from .annotations import (
     AnnotationCoverage,
     read_annotation_columns,
     read_conllu_words,
+    read_multiwords,
     read_structure,
 )
 from .fields import FIELDS, PLUS_HEADER, format_plus_header
@@ -70,7 +71,8 @@ class ConlluChunk(NamedTuple):
             batch.conllu = table
             return batch
         statistics.dropped["empty nodes"] += int((table.kinds == EMPTY_NODE).sum())
-        if scope.structure:
+        read_multiwords(batch, table)
+        if scope.spacing:
             has_spacing = self.coverage is None or self.coverage.has_spacing
             read_structure(batch, table, has_spacing, statistics.dropped)
         return batch

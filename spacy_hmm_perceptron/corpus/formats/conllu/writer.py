@@ -1,6 +1,5 @@
 """Writing CoNLL-U: new sentences, or the input's lines with the predicted fields replaced."""
 
-import json
 import unicodedata
 from collections.abc import Iterable, Iterator
 
@@ -18,6 +17,7 @@ from ...rendering.templates import (
     render_sentences,
 )
 from ..base import OutputBatch, WriteOptions
+from ..records import format_field
 from .fields import FIELD_BY_COLUMN, FIELDS, PLUS_HEADER, format_plus_header, format_space_after
 from .line_kinds import BLANK
 from .parser import ConlluTable
@@ -66,7 +66,7 @@ def join_conllu_batches(batches: Iterable[OutputBatch]) -> Iterator[bytes]:
     """Add `# newdoc`, `# newpar` and `# sent_id`, except to sentences copied from CoNLL-U."""
     fields: tuple[str, ...] = FIELDS
     for batch in batches:
-        previous_fields, fields = fields, batch.conllu_fields or FIELDS
+        previous_fields, fields = fields, batch.field_names or FIELDS
         if fields != previous_fields and not PLUS_HEADER.search(batch.text.data):
             yield format_plus_header(fields) + b"\n"
         if batch.is_copy:
@@ -84,9 +84,7 @@ def join_conllu_batches(batches: Iterable[OutputBatch]) -> Iterator[bytes]:
 
 def _format_document(document: Document) -> str:
     comments = [f"newdoc id = {document.id}" if document.id else "newdoc"]
-    for name, value in document.fields.items():
-        text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-        comments.append(f"meta::{name} = {text}")
+    comments += (f"meta::{name} = {format_field(value)}" for name, value in document.fields.items())
     return "".join(f"# {_compose_form(comment).replace('\0', '\ufffd')}\n" for comment in comments)
 
 

@@ -1,176 +1,222 @@
-"""Rows from text whose cells are separated by tabs, semicolons, commas or spaces."""
+"""Text tables, whose cells are separated by tabs, semicolons, commas or spaces."""
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, islice
 from statistics import mode
-from typing import NamedTuple
+from typing import Any
 
 from ...data.sentence import Sentence
-from ...errors import STDIN
-from ...files.streams import InputFile, TextBlock
-from ..base import Format
-from .layout import SAMPLE_WORD_COUNT
-from .rows import Row, find_header, read_table
+from ...files.streams import MAX_BYTES, InputFile, ReadOptions
+from ..base import Chunk, Format
+from .layout import SAMPLE_WORD_COUNT, is_own_header, resembles_tags
+from .reading import find_header, find_text_header, read_table, read_table_chunks
+from .rows import Row, get_column_values
+from .writer import join_table_batches, list_headings, render_table, unprotect_formula
 
 # In order of preference: a cell may contain any delimiter that comes later.
 _DELIMITERS = frozendict({"\t": "tabs", ";": "semicolons", ",": "commas", " ": "spaces"})
 _BOUNDARY_LINE = re.compile(r"</?(s|p|doc|text)( [^<>\t]*)?>|-DOCSTART-(\s.*)?", re.IGNORECASE)
-_COMMENT_LINE = re.compile(r"#\s*[\w.]+( id)?\s*=[^\t]*|# ?new(doc|par)")
-_SPACES = re.compile(" +")
-_MAX_LINES_IN_CELL = 100
+_COMMENT_LINE = re.compile(r"# [\w.]+( id)? ?=[^\t]*|#[\w.]+=[^\t,; ]*|# ?new(doc|par)")
+_NUMBER = re.compile(r"[-+.\d]*|NA")
+_MAX_HEADING_LENGTH = 30
+_MIN_WORD_FRACTION = 0.9
+
+type NumberedLine = tuple[int, str]
 
 
-class _Dialect(NamedTuple):
-    delimiter: str
-    width: int  # The number of cells in a row.
-    is_unquoted: bool
-
-
-def read_delimited_rows(blocks: Iterable[TextBlock], *, is_ragged: bool = False) -> Iterator[Row]:
-    """Split lines at the delimiter that the first lines use, undoing a spreadsheet's quoting.
+def read_delimited_rows(
+    file: InputFile, *, delimiter: str | None = None, is_ragged: bool = False
+) -> Iterator[Row]:
+    """Split lines at the delimiter that the first ones use, with one dialect for the whole file.
 
     is_ragged: a row may have more cells than the others.
     """
-    lines = chain.from_iterable(
-        enumerate(block.text[:-1].split("\n"), block.line) for block in blocks
-    )
+    lines = (*enumerate(block.text[:-1].split("\n"), block.line) for block in file.read_blocks())
     sample = list(islice(lines, SAMPLE_WORD_COUNT))
-    dialect = _detect_dialect([text for _, text in sample if text.strip() and not _is_markup(text)])
-    return _parse_rows(chain(sample, lines), dialect, is_ragged)
+    delimiter = delimiter or choose_delimiter(sample, file.options)
+    first_rows = _parse_sample(sample, delimiter)
+    header = find_header(first_rows)
+    width = max(
+        mode([len(row.cells) for row in first_rows] or [0]), len(header.cells) if header else 0
+    )
+    is_protected = header is not None and is_own_header(header.cells)
+    for row in _parse_rows(chain(sample, lines), delimiter):
+        if is_protected:
+            row = row._replace(cells=row.cells and list(map(unprotect_formula, row.cells)))
+        if delimiter != "\t" and not is_ragged and any(row.cells[width:]):
+            message = (
+                f"expected {width} columns separated by {_DELIMITERS[delimiter]}, found "
+                f"{len(row.cells)} in {delimiter.join(row.cells)!r:.60}; quote it, or use tabs"
+            )
+            row = row._replace(error=message)
+        yield row
 
 
-def _detect_dialect(texts: list[str]) -> _Dialect:
-    delimiter = _choose_delimiter(texts)
-    width = _count_columns([_split_line(text, delimiter) for text in texts])
-    # A spreadsheet would have quoted a lone quotation mark, so such a file has no quoting.
-    is_unquoted = delimiter == "\t" and any(text.startswith('"\t') for text in texts)
-    return _Dialect(delimiter, width, is_unquoted)
+def _parse_sample(lines: Sequence[NumberedLine], delimiter: str) -> list[Row]:
+    return [row for row in _parse_rows(iter(lines), delimiter) if row.cells and not row.error]
 
 
-def _parse_rows(
-    lines: Iterator[tuple[int, str]], dialect: _Dialect, is_ragged: bool
-) -> Iterator[Row]:
+def _parse_rows(lines: Iterator[NumberedLine], delimiter: str) -> Iterator[Row]:
     """A line such as `<s>` gives a row with that tag, and a CoNLL-U comment is left out."""
-    delimiter, width, is_unquoted = dialect
-    open_cell_pattern = _compile_open_cell_pattern(delimiter)
-    has_quoting = delimiter != " " and not is_unquoted
-    for line, text in lines:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
+    is_quoted = True if delimiter in ";," else None  # None until a line has a quotation mark.
+    while numbered := next(lines, None):
+        line, text = numbered
         if text.startswith(("<", "-", "#")) and _is_markup(text):
             if boundary := _BOUNDARY_LINE.fullmatch(text.rstrip()):
                 yield Row(line, (), tag=(boundary[1] or "doc").lower())
             continue
-        # A bare `"x` is a word if the line is complete without the next.
-        open_cell = '"' in text and has_quoting and open_cell_pattern.fullmatch(text)
-        if open_cell and (text.count(delimiter) + 1 < width or open_cell[1].count(delimiter) > 1):
-            for _, next_text in islice(lines, _MAX_LINES_IN_CELL):
-                text += "\n" + next_text
-                if text.count('"') % 2 == 0:
-                    break
-        if is_unquoted:
-            cells = list(map(str.strip, text.split(delimiter)))
+        if is_quoted is None and '"' in text:
+            following = list(islice(lines, SAMPLE_WORD_COUNT))
+            is_quoted = _is_quoted([text, *(text for _, text in following)], delimiter)
+            lines = chain(following, lines)
+        if is_quoted and '"' in text:
+            try:
+                cells = next(_create_reader(chain([text], (x for _, x in lines)), delimiter))
+            except csv.Error:
+                message = f'a quotation mark is unmatched in {text!r:.60}; write the word " as """"'
+                yield Row(line, [text], message)
+                continue
         else:
-            cells = _split_line(text, delimiter, width)
-        if not any(cells):
-            yield Row(line, ())
-        elif len(cells) > width and delimiter != "\t" and not is_ragged and any(cells[width:]):
-            message = (
-                f"expected {width} columns separated by {_DELIMITERS[delimiter]}, found "
-                f"{len(cells)} in {text!r:.60}; separate the columns with tabs"
-            )
-            yield Row(line, cells, message)
-        else:
-            yield Row(line, cells)
+            cells = _split_line(text, delimiter)
+        cells = list(map(str.strip, cells))
+        yield Row(line, cells if any(cells) else ())
+
+
+def _create_reader(texts: Iterable[str], delimiter: str) -> Iterator[list[str]]:
+    lines = (f"{text.strip(' ') if delimiter == ' ' else text}\n" for text in texts)
+    return csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True)
+
+
+def _split_line(text: str, delimiter: str) -> list[str]:
+    if delimiter == " ":
+        return list(filter(None, text.replace("\t", " ").split(" ")))
+    return text.split(delimiter)
 
 
 def _is_markup(text: str) -> bool:
     return bool(_BOUNDARY_LINE.fullmatch(text.rstrip()) or _COMMENT_LINE.fullmatch(text))
 
 
-def _choose_delimiter(texts: list[str]) -> str:
-    """The delimiter of the header, or else the first that most lines have."""
-    for delimiter in "\t;,":
-        if find_header(Row(0, _split_line(text, delimiter)) for text in texts):
+def _is_quoted(texts: list[str], delimiter: str) -> bool:
+    """Whether a CSV writer could have written these lines. Otherwise `"` is a word."""
+    is_cut, texts = len(texts) > SAMPLE_WORD_COUNT, [text for text in texts if not _is_markup(text)]
+    reader: Any = _create_reader(texts, delimiter)
+    start = 0
+    try:
+        for cells in reader:
+            source, start = texts[start : reader.line_num], reader.line_num
+            text = "\n".join(source)
+            if '"' in text and not _is_written_by_csv(cells, text, delimiter):
+                return False
+    except csv.Error:
+        return (
+            is_cut
+            and reader.line_num == len(texts)
+            and not texts[start].startswith(f'"{delimiter}')
+            and start > 0
+        )
+    return True
+
+
+def _is_written_by_csv(cells: list[str], text: str, delimiter: str) -> bool:
+    raw_rows = [_split_line(line, delimiter) for line in text.split("\n")]
+    if (
+        len(raw_rows) > 1
+        and len(set(map(len, filter(any, raw_rows)))) == 1
+        and len(raw_rows[0]) > 1
+    ):
+        return False  # Each line is a whole row without the quoting.
+    if text.startswith(f'"{delimiter}') or any(x.replace('"', '""') not in text for x in cells):
+        return False  # A quotation mark stands alone, or is not doubled.
+    # An empty cell is quoted only where all text is.
+    raw_cells = raw_rows[0]
+    return (
+        '""' not in raw_cells
+        or len(raw_rows) > 1
+        or len(raw_cells) != len(cells)
+        or all(x.startswith('"') or _NUMBER.fullmatch(x) for x in raw_cells)
+    )
+
+
+def choose_delimiter(lines: Sequence[NumberedLine], options: ReadOptions) -> str:
+    """The delimiter of the header, or else the first that most rows have."""
+    samples = {delimiter: _parse_sample(lines, delimiter) for delimiter in _DELIMITERS}
+    for delimiter, rows in samples.items():
+        found = find_text_header(rows, options) if delimiter != " " else None
+        if find_header(rows) or (found and len(found[0].cells) > 1):
             return delimiter
-    counts = {delimiter: sum(delimiter in text for text in texts) for delimiter in _DELIMITERS}
-    common = (delimiter for delimiter, count in counts.items() if 2 * count > len(texts))
+    if find_text_header(samples["\t"], options):
+        return "\t"  # One column of texts.
+    counts = {
+        delimiter: sum(len(row.cells) > 1 for row in rows) for delimiter, rows in samples.items()
+    }
+    common = (x for x, count in counts.items() if 2 * count > len(samples[x]))
     return next(common, None) or max("\t;,", key=counts.__getitem__)
 
 
-def _count_columns(rows: list[list[str]]) -> int:
-    """The most frequent number of cells, or that of the header if it has more."""
-    header = find_header(Row(0, cells) for cells in rows)
-    return max(mode([*map(len, rows)] or [0]), len(header.cells) if header else 0)
-
-
-def _split_line(text: str, delimiter: str, width: int = 0) -> list[str]:
-    """Quotes are a spreadsheet's only if the line is valid CSV: in `"<TAB>PUNCT` one is a word."""
-    if delimiter == " ":
-        return _SPACES.split(text.replace("\t", " ").strip())
-    cells = text.split(delimiter)
-    # An empty cell is quoted only where all text is, so in `""<TAB>PUNCT` it is a word too.
-    if '"' in text and not ('""\t' in text and text.count('"') == 2):
-        try:
-            (unquoted,) = csv.reader([text], delimiter=delimiter, strict=True)
-        except csv.Error:
-            unquoted = cells
-        if delimiter != "\t" or len(unquoted) == len(cells) or len(unquoted) == width < len(cells):
-            cells = unquoted
-    return list(map(str.strip, cells))
-
-
-def _compile_open_cell_pattern(delimiter: str) -> re.Pattern[str]:
-    """Matches a line that ends inside a quoted cell. Group 1 is the cells before it."""
-    content = '(?:[^"]|"")*+'
-    cell = f'(?:"{content}"|[^"{delimiter}]*+){delimiter}'
-    return re.compile(f'((?:{cell})*+)"[^{delimiter}]{content}')
-
-
-_MAX_HEADER_CHARACTERS = 2000
-_MAX_HEADING_LENGTH = 30
-_MIN_WORD_FRACTION = 0.9
-
-
 def read_delimited_table(file: InputFile) -> Iterator[Sentence]:
-    """Read a text table. `rows.read_table` finds its header and its sentences."""
-    return read_table(file.path, read_delimited_rows(file.read_blocks()), file.options)
+    """Read a text table of words."""
+    return read_table(file, read_delimited_rows(file))
 
 
-def has_table_header(text: str) -> bool:
-    """Whether `text` starts with a header such as `Token;POS`, above rows of the same width."""
-    block = TextBlock(STDIN, 1, text[: text.rfind("\n", 0, _MAX_HEADER_CHARACTERS) + 1])
-    rows = [row for row in read_delimited_rows([block]) if row.cells]
-    header = find_header(rows)
-    if header is None or max(map(len, header.cells)) > _MAX_HEADING_LENGTH:
-        return False
-    body = rows[rows.index(header) + 1 :]
-    return bool(body) and all(len(row.cells) == len(header.cells) for row in body)
+def read_delimited_chunks(file: InputFile) -> Iterator[Chunk]:
+    """Read a text table of words or of texts."""
+    return read_table_chunks(file, read_delimited_rows(file))
 
 
 def is_table(text: str) -> bool:
-    """Whether `text` has a header, or else a word and a tag on each line, and no markup."""
-    lines = [line for line in text.split("\n") if line.strip()]
-    if not lines or any(line.startswith("<") and line.endswith(">") for line in lines):
-        return has_table_header(text)
-    has_tabs = all("\t" in line for line in lines)
-    rows = [line.split("\t" if has_tabs else None) for line in lines]
-    words, tags = ([row[index] if index < len(row) else " " for row in rows] for index in range(2))
-    is_upper_case = "".join(tags).isupper() and not "".join(words).isupper()
-    if has_tabs:
-        has_words = sum(len(word.split()) == 1 for word in words) > _MIN_WORD_FRACTION * len(rows)
-        has_tags = " " not in "".join(tags) and (len(rows) > 2 or is_upper_case)
-        return (has_words and has_tags) or has_table_header(text)
-    has_tags = is_upper_case and len(set(tags)) < len(set(words))
-    return (has_tags and len(set(map(len, rows))) == 1) or has_table_header(text)
+    """Whether `text` has a header above rows of its width, or a word and a tag on each line."""
+    lines, options = list(enumerate(text.split("\n"), 1)), ReadOptions()
+    delimiter = choose_delimiter(lines, options)
+    rows = _parse_sample(lines, delimiter)
+    found = find_text_header(rows, options) if delimiter != " " else None
+    header = find_header(rows) or (found and found[0])
+    if header and len(header.cells) > 1:
+        body = rows[rows.index(header) + 1 :]
+        is_prose = max(map(len, header.cells)) > _MAX_HEADING_LENGTH or (
+            found and ", " in lines[header.line - 1][1]
+        )
+        return (
+            not is_prose and bool(body) and all(len(row.cells) == len(header.cells) for row in body)
+        )
+    if not rows or any(line.startswith("<") and line.endswith(">") for _, line in lines):
+        return False
+    words, tags = get_column_values(rows, 0), get_column_values(rows, 1)
+    if delimiter == "\t":
+        word_count = sum(len(word.split()) == 1 for word in words)
+        return (
+            word_count > _MIN_WORD_FRACTION * len(rows)
+            and all(tags)
+            and resembles_tags(words, tags)
+        )
+    # Without tabs, only capitals that repeat tell tags from a line of verse.
+    has_tags = (
+        "".join(tags).isupper() and resembles_tags(words, tags) and len(set(tags)) < len(set(words))
+    )
+    return has_tags and len({len(row.cells) for row in rows}) == 1
+
+
+def _create_format(name: str, extensions: tuple[str, ...], delimiter: str) -> Format:
+    return Format(
+        name,
+        extensions,
+        f"a table of words or texts; written with {_DELIMITERS[delimiter]}",
+        read_delimited_table,
+        read_delimited_chunks,
+        detect=is_table if delimiter == "\t" else None,
+        render=partial(render_table, delimiter=delimiter),
+        join_batches=partial(join_table_batches, delimiter=delimiter),
+        list_headings=list_headings,
+        writes_tokens=True,
+        writes_spacing=False,
+    )
 
 
 FORMATS = (
-    Format(
-        "tsv",
-        (".tsv", ".tab", ".csv"),
-        "one word a line, in columns separated by tabs, semicolons, commas or spaces",
-        read_delimited_table,
-        detect=is_table,
-    ),
+    _create_format("csv", (".csv",), ","),
+    _create_format("tsv", (".tsv", ".tab", ".csv"), "\t"),
 )

@@ -13,17 +13,11 @@ from ...errors import CorpusError, ReadStatistics
 from ...files.streams import InputFile, TextBlock
 from ...rendering.templates import Rows, join_fragments, render_sentences
 from ..base import Format, WriteOptions
+from .boundaries import SentenceRule, choose_sentence_rule, mark_sentence_starts
+from .delimited import NumberedLine
+from .joined import format_rows
 from .layout import SAMPLE_WORD_COUNT, ColumnNames, interpret_tag_columns
-from .rows import (
-    MarkedRow,
-    Row,
-    SentenceRule,
-    build_sentences,
-    choose_sentence_rule,
-    mark_sentence_starts,
-)
-
-type NumberedLine = tuple[int, str]
+from .rows import MarkedRow, Row, build_sentences
 
 _DEFAULT_COLUMNS = ("word", "tag")
 _SAMPLE_LINE_COUNT = 200
@@ -56,6 +50,9 @@ def read_inline_tagged(file: InputFile, separator: str) -> Iterator[Sentence]:
         message = f"items such as {example!r:.60} have several attributes; give --columns"
         raise CorpusError(path, sample[0][0], f"{message}, such as --columns word,tag,lemma")
     names = columns or _DEFAULT_COLUMNS
+    names = names if "word" in names else tuple("word" if x == "token" else x for x in names)
+    if not columns:
+        file.report_inference(f"columns {separator.join(names)}")
     parser = _ItemParser(separator, names, statistics)
     if is_chunked:
         marked_rows = mark_sentence_starts(
@@ -196,12 +193,14 @@ _VALUE_ESCAPES = frozendict(
 
 def render_inline(batch: Batch, options: WriteOptions, separator: str = "/") -> Slices:
     """A line of `word/TAG` for each sentence. By default it has the first predicted attribute."""
-    names = replace(options, attrs=options.attrs[:1]).get_columns()
+    names = replace(options, attrs=options.attrs[:1]).get_columns("token")
     escapes = [
-        escape_inline_word if name == "word" else _VALUE_ESCAPES[separator] for name in names
+        escape_inline_word if name in ("word", "token") else _VALUE_ESCAPES[separator]
+        for name in names
     ]
-    values = map(batch.format_column, names, escapes, strict=True)
-    return render_sentences(batch, Rows(*join_fragments(separator, values), separator=" "), "\n")
+    indices, values = format_rows(batch, names, escapes)
+    rows = Rows(*join_fragments(separator, values), separator=" ", word_indices=indices)
+    return render_sentences(batch, rows, "\n")
 
 
 INLINE_EXTENSIONS = (".pos", ".tagged")
@@ -213,6 +212,7 @@ FORMATS = (
         "word_TAG",
         partial(read_inline_tagged, separator="_"),
         render=partial(render_inline, separator="_"),
-        writes_structure=False,
+        writes_tokens=True,
+        writes_spacing=False,
     ),
 )

@@ -1,12 +1,13 @@
-"""Excel workbooks, with one word in each row."""
+"""Excel workbooks."""
 
-import datetime
 import io
+import re
 import tempfile
 import zipfile
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, groupby, islice
 from pathlib import Path
+from xml.etree import ElementTree
 
 lazy import python_calamine
 lazy import xlsxwriter
@@ -17,9 +18,18 @@ from ....errors import UserError
 from ...data.sentence import Sentence
 from ...errors import CorpusError
 from ...files.streams import InputFile
-from ..base import Format, OutputBatch, WriteOptions
-from .layout import SAMPLE_WORD_COUNT
-from .rows import DATE_CELL, Row, find_header, read_table
+from ..base import Chunk, Format, OutputBatch, WriteOptions
+from .layout import SAMPLE_WORD_COUNT, get_column_name, parse_header
+from .number_formats import find_formatted_cells
+from .reading import find_header, find_text_header, read_table, read_table_chunks
+from .rows import Row, has_cells
+from .writer import (
+    join_table_batches,
+    list_headings,
+    parse_rendered_rows,
+    render_table,
+    unprotect_formula,
+)
 
 MAX_UNCOMPRESSED_BYTES = 1_000_000_000
 # A tag with a lower confidence than this is highlighted.
@@ -27,47 +37,87 @@ LOW_CONFIDENCE = 0.9
 # Excel's limits.
 MAX_ROWS = 1_048_576
 MAX_CELL_LENGTH = 32_767
-_COLUMN_WIDTHS = frozendict(word=20, morph=50, lemma=20)
+_COLUMN_WIDTHS = frozendict(word=20, token=20, morph=50, lemma=20)
 _DEFAULT_COLUMN_WIDTH = 11
+_PROBABILITY = re.compile(r"[01](\.[0-9]+)?")
 
 
 def read_workbook(file: InputFile) -> Iterator[Sentence]:
-    """The sentences of every sheet that has a header, or else those of the first sheet."""
-    first_table, has_header, statistics = None, False, file.options.statistics
-    for rows in read_sheets(file):
-        sample = list(islice(rows, SAMPLE_WORD_COUNT))
-        if find_header(sample):
-            has_header = True
-            yield from read_table(file.path, chain(sample, rows), file.options)
-        elif sample:
-            statistics.dropped["sheets without a header"] += 1
-            first_table = first_table or chain(sample, rows)
-    if first_table and not has_header:
-        statistics.dropped["sheets without a header"] -= 1
-        yield from read_table(file.path, first_table, file.options)
+    """The sentences of the sheets that hold the corpus."""
+    return (*read_table(file, rows) for rows in _select_sheets(file))
 
 
-def read_sheets(file: InputFile) -> Iterator[Iterator[Row]]:
-    """The rows of each visible sheet. A row's `line` is its number in the sheet."""
+def read_workbook_chunks(file: InputFile) -> Iterator[Chunk]:
+    """The chunks of those sheets, which may hold texts."""
+    return (*read_table_chunks(file, rows) for rows in _select_sheets(file))
+
+
+def _select_sheets(file: InputFile) -> list[Iterator[Row]]:
+    """Every sheet that has a header, or else the first. The others must be notes or legends."""
+    options, word_first_names = file.options, []
+    with_header: dict[str, tuple[list[Row], Iterator[Row]]] = {}
+    without_header = with_header.copy()
+    for name, rows in read_sheets(file):
+        if not any(map(has_cells, sample := list(islice(rows, SAMPLE_WORD_COUNT)))):
+            continue
+        header = find_header(sample)
+        has_header = header or (options.for_tagging and find_text_header(sample, options))
+        (with_header if has_header else without_header)[name] = sample, rows
+        columns = (header and parse_header(header.cells)) or ("word",)
+        if has_header and not {"pos", "tag"}.intersection(columns[: columns.index("word")]):
+            word_first_names.append(name)
+    conflicts = [x for x in with_header if word_first_names and x not in word_first_names]
+    for name, (sample, _) in without_header.items() if with_header else ():
+        first = next(filter(has_cells, sample)).cells
+        is_legend = get_column_name(next(filter(None, first))) in ("pos", "tag")
+        if not is_legend and any(sum(map(bool, row.cells)) > 1 for row in sample):
+            conflicts.append(name)
+    if conflicts:
+        other = next(name for name in with_header if name not in conflicts)
+        message = f"the sheets {conflicts[0]!r} and {other!r} have different headers"
+        raise CorpusError(
+            file.path, None, f"{message}; give them the same one, or hide the one that is no corpus"
+        )
+    selected = list(with_header.values()) or list(without_header.values())[:1]
+    options.statistics.dropped["sheets without a header"] += (
+        len(with_header) + len(without_header) - len(selected)
+    )
+    return [chain(sample, rows) for sample, rows in selected]
+
+
+def read_sheets(file: InputFile) -> Iterator[tuple[str, Iterator[Row]]]:
+    """The name and rows of each visible sheet. A row's `line` is its number in the sheet."""
     path, data = file.path, file.read_bytes()
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            size = sum(member.file_size for member in archive.infolist())
-        if size > MAX_UNCOMPRESSED_BYTES:
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        if sum(member.file_size for member in archive.infolist()) > MAX_UNCOMPRESSED_BYTES:
             message = f"workbook larger than {MAX_UNCOMPRESSED_BYTES:,} bytes uncompressed"
             raise CorpusError(path, None, f"{message}; save it as CSV")
         workbook = python_calamine.load_workbook(io.BytesIO(data))
         for metadata in workbook.sheets_metadata:
             if metadata.visible == python_calamine.SheetVisibleEnum.Visible:
-                yield _iter_rows(workbook.get_sheet_by_name(metadata.name, load_merged_cells=False))
-    except zipfile.BadZipFile, python_calamine.CalamineError:
+                sheet = workbook.get_sheet_by_name(metadata.name, load_merged_cells=False)
+                yield metadata.name, _iter_rows(sheet, find_formatted_cells(archive, metadata.name))
+    except zipfile.BadZipFile, python_calamine.CalamineError, ElementTree.ParseError, KeyError:
         raise CorpusError(path, None, "not an .xlsx workbook, or a corrupt one") from None
 
 
-def _iter_rows(sheet: python_calamine.CalamineSheet) -> Iterator[Row]:
+def _iter_rows(
+    sheet: python_calamine.CalamineSheet, formatted: Mapping[int, list[int]]
+) -> Iterator[Row]:
+    first_column = sheet.start[1] if sheet.start else 0
     for line, values in enumerate(sheet.iter_rows() if sheet.height else (), 1):
         cells = list(map(_format_cell, values))
-        yield Row(line, cells if any(cells) else ())
+        converted = [
+            index
+            for index, value in enumerate(values)
+            if not isinstance(value, str | bool)
+            and (
+                not isinstance(value, float | int)
+                or first_column + index in formatted.get(line, ())
+            )
+        ]
+        yield Row(line, cells if any(cells) else (), converted=converted)
 
 
 def _format_cell(value: object) -> str:
@@ -77,8 +127,6 @@ def _format_cell(value: object) -> str:
             return value.strip()
         case bool():
             return str(value).upper()
-        case datetime.date() | datetime.time() | datetime.timedelta():
-            return DATE_CELL
         case _:
             return str(value).removesuffix(".0")
 
@@ -89,10 +137,12 @@ def write_workbook(batches: Iterable[OutputBatch], path: Path, options: WriteOpt
         workbook = xlsxwriter.Workbook(
             file, {"constant_memory": True, "tmpdir": temporary_directory, "use_zip64": True}
         )
-        writer = _SheetWriter(workbook, ("sent_id", *options.get_columns()))
-        for batch in batches:
-            for sentence, sent_id in zip(batch.sentences, batch.sent_ids, strict=True):
-                writer.write_sentence(sentence, sent_id)
+        rows = (*parse_rendered_rows(data) for data in join_table_batches(batches))
+        header = next(rows, None) or ["sent_id", "word_id", *options.get_columns()]
+        writer = _SheetWriter(workbook, tuple(map(unprotect_formula, header)))
+        for is_filled, sentence in groupby(rows, bool):
+            if is_filled:
+                writer.write_sentence([list(map(unprotect_formula, row)) for row in sentence])
         try:
             workbook.close()
         except xlsxwriter.exceptions.FileCreateError as error:
@@ -108,7 +158,7 @@ class _SheetWriter:
         self.text_format = workbook.add_format({"num_format": "@"})
         self.low_confidence_format = workbook.add_format({"num_format": "@", "bg_color": "#FFE699"})
         self.number_format = workbook.add_format({"num_format": "0.000"})
-        self.previous_id = ""
+        self.integer_format = workbook.add_format({"num_format": "0"})
         self._start_sheet()
 
     def _start_sheet(self) -> None:
@@ -116,23 +166,24 @@ class _SheetWriter:
         for index, name in enumerate(self.columns):
             width = _COLUMN_WIDTHS.get(name, _DEFAULT_COLUMN_WIDTH)
             self.sheet.set_column(index, index, width, self.text_format)
-        self.sheet.write_row(0, 0, self.columns, self.workbook.add_format({"bold": True}))
+        bold = self.workbook.add_format({"bold": True})
+        for index, name in enumerate(self.columns):
+            self.sheet.write_string(0, index, name, bold)
         self.sheet.freeze_panes(1, 0)
 
-    def write_sentence(self, sentence: Sentence, sent_id: str) -> None:
-        word_count = len(sentence.words)
-        if self.row_index + word_count > MAX_ROWS:
+    def write_sentence(self, rows: list[list[str]]) -> None:
+        if self.row_index + len(rows) > MAX_ROWS:
             self._start_sheet()
-        # Adjacent sentences with one id would be read back as one.
-        self.previous_id = sent_id + "+" * (sent_id == self.previous_id)
-        values = {**sentence.columns, "word": sentence.words}
-        values["sent_id"] = [self.previous_id] * word_count
-        for word_index, confidence in enumerate(sentence.confidences or [None] * word_count):
-            has_low_confidence = confidence is not None and confidence < LOW_CONFIDENCE
-            for index, name in enumerate(self.columns):
-                if name == "confidence" and confidence is not None:
-                    self.sheet.write_number(self.row_index, index, confidence, self.number_format)
-                elif name in values and (text := values[name][word_index]):
+        for row in rows:
+            cells = dict(zip(self.columns, row, strict=True))
+            is_number = _PROBABILITY.fullmatch(confidence := cells.get("confidence", ""))
+            has_low_confidence = bool(is_number) and float(confidence) < LOW_CONFIDENCE
+            for index, (name, text) in enumerate(cells.items()):
+                if name == "word_id":  # As text, 10 would be sorted before 2.
+                    self.sheet.write_number(self.row_index, index, int(text), self.integer_format)
+                elif name == "confidence" and is_number:
+                    self.sheet.write_number(self.row_index, index, float(text), self.number_format)
+                elif text:
                     self._write_text(index, text, has_low_confidence and name in TAGGER_ATTRS)
             self.row_index += 1
         self.row_index += 1
@@ -156,8 +207,13 @@ FORMATS = (
     Format(
         "xlsx",
         (".xlsx",),
-        "an Excel workbook with one word a row",
+        "an Excel workbook of words or texts",
         read_workbook,
+        read_workbook_chunks,
+        render=render_table,
+        list_headings=list_headings,
+        writes_tokens=True,
+        writes_spacing=False,
         write_file=write_workbook,
     ),
 )

@@ -10,8 +10,8 @@ import numpy as np
 
 from ...data.batch import Batch, Document
 from ...data.punctuation import SENTENCE_ENDS
-from ...data.sentence import MAX_SENTENCE_WORDS
-from ...data.string_ids import Indices, Slices
+from ...data.sentence import MAX_SENTENCE_WORDS, Fields
+from ...data.string_ids import Indices
 from ...errors import CorpusError, ReadStatistics
 from ...files.streams import InputFile, TextBlock, is_valid_text
 from ..base import Format, RawTexts, ReadScope
@@ -34,7 +34,7 @@ class TextSegments(NamedTuple):
 
     offsets: the number of characters before each text in its file or record.
     documents: the document that each starts, if any.
-    record_fields: see `Batch`. Like `documents`, it is empty unless the input has records.
+    records: see `Batch`. Like `documents`, it is empty unless the input has records.
     """
 
     texts: Sequence[str]
@@ -42,7 +42,7 @@ class TextSegments(NamedTuple):
     offsets: Sequence[int]
     starts_paragraph: Sequence[bool]
     documents: Sequence[Document | None] = ()
-    record_fields: Sequence[bytes] = ()
+    records: Sequence[Fields] = ()
 
 
 class TextChunk(NamedTuple):
@@ -68,7 +68,7 @@ class TextChunk(NamedTuple):
         starts_paragraph = np.array(text_segments.starts_paragraph, bool)[indices]
         batch.paragraphs = np.flatnonzero(is_first & starts_paragraph).tolist()
         if text_segments.documents:
-            batch.record_fields = Slices.join(text_segments.record_fields).take(indices)
+            batch.records = list(map(text_segments.records.__getitem__, indices.tolist()))
             for index in np.flatnonzero(is_first).tolist():
                 if document := text_segments.documents[indices[index]]:
                     batch.documents[index] = document
@@ -168,7 +168,7 @@ def read_paragraph_chunks(file: InputFile) -> Iterator[TextChunk]:
 def read_line_chunks(file: InputFile) -> Iterator[TextChunk]:
     """Each line that is not blank is a sentence."""
     offset = 0
-    for block in file.read_blocks(preserve_offsets=True):
+    for block in file.read_blocks(preserve_offsets=True, keeps_inner_returns=True):
         texts = block.text.split("\n")[:-1]
         *offsets, offset = accumulate((len(text) + 1 for text in texts), initial=offset)
         lines = range(block.line, block.line + len(texts))

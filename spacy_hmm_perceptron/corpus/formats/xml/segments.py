@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...data.batch import Batch, Markup
+from ...data.batch import Batch, Document, Markup
 from ...data.string_ids import Indices, Mask, Slices
 from ...errors import ReadStatistics
 from ..base import RawTexts, ReadScope
@@ -30,7 +30,9 @@ class Segment:
 
     parts: the text, as the parser delivered it.
     file_starts, file_stops: the character offsets of each part in the file.
+    token_spans: where each element such as `<w>` starts and stops in the text.
     is_single_sentence: the text is inside an `<s>` element.
+    document: the root element that starts with this text, if any.
     """
 
     parts: list[str] = field(default_factory=list)
@@ -40,6 +42,37 @@ class Segment:
     length: int = 0
     line: int = 0
     is_single_sentence: bool = False
+    token_spans: list[tuple[int, int]] = field(default_factory=list)
+    document: Document | None = None
+
+    def append_part(self, text: str, file_start: int, file_stop: int) -> None:
+        """Add text, which must not be empty."""
+        self.parts.append(text)
+        self.file_starts.append(file_start)
+        self.file_stops.append(file_stop)
+        self.length += len(text)
+
+    def strip_end(self) -> None:
+        """Remove the whitespace at the end of the text."""
+        while self.parts and self.parts[-1][-1].isspace():
+            part, start, _ = self.parts.pop(), self.file_starts.pop(), self.file_stops.pop()
+            self.length -= len(part)
+            if part := part.rstrip():
+                self.append_part(part, start, start + len(part))
+        index = len(self.tags) - 1
+        while index >= 0 and self.tags[index].offset > self.length:
+            self.tags[index] = self.tags[index]._replace(offset=self.length)
+            index -= 1
+
+    def add_token(self, start: int) -> None:
+        """Make one token of the text from `start`, without the whitespace around it."""
+        text, parts = "", reversed(self.parts)
+        while len(text) < self.length - start:
+            text = next(parts) + text
+        text = text[len(text) - (self.length - start) :]
+        if token := text.strip():
+            start += len(text) - len(text.lstrip())
+            self.token_spans.append((start, start + len(token)))
 
 
 class XmlChunk(NamedTuple):
@@ -52,7 +85,8 @@ class XmlChunk(NamedTuple):
         texts = ["".join(segment.parts) for segment in self.segments]
         is_single_sentence = [segment.is_single_sentence for segment in self.segments]
         restore_source = self._restore_markup if scope.markup else self._restore_positions
-        return RawTexts(texts, is_single_sentence, True, restore_source)
+        spans = {i: item.token_spans for i, item in enumerate(self.segments) if item.token_spans}
+        return RawTexts(texts, is_single_sentence, True, restore_source, spans)
 
     def _restore_markup(self, batch: Batch, indices: Indices) -> None:
         batch.markup = _build_markup(batch, self.segments, batch.repeat_for_words(indices))
@@ -64,6 +98,8 @@ class XmlChunk(NamedTuple):
         batch.paragraphs = [
             i for i in first_sentences if not segments[indices[i]].is_single_sentence
         ]
+        documents = {index: segments[indices[index]].document for index in first_sentences}
+        batch.documents = {index: item for index, item in documents.items() if item is not None}
         assert batch.offsets is not None
         batch.offsets = _convert_offsets(batch.offsets, segments, batch.repeat_for_words(indices))
 

@@ -15,6 +15,7 @@ FORMATS = (
         detect=detect_vertical,
         render=render_vertical,
         join_batches=join_vertical_batches,
+        writes_tokens=True,
         copies_markup=True,
     ),
 )

@@ -11,19 +11,14 @@ from typing import NamedTuple
 
 from ....errors import ReadStatistics
 from ....files.streams import InputFile
+from ..boundaries import mark_sentence_starts
 from ..layout import (
     SAMPLE_WORD_COUNT,
     OnlyTagColumn,
     find_only_tag_column,
 )
-from ..rows import (
-    Row,
-    TableLayout,
-    build_sentences,
-    infer_table_layout,
-    mark_sentence_starts,
-    validate_tag_column,
-)
+from ..reading import TableLayout, infer_table_layout
+from ..rows import Row, build_sentences
 
 _SAMPLE_LINE_COUNT = 5000
 _MIN_MATCHING_FRACTION = 0.9
@@ -93,7 +88,7 @@ def parse_rows(lines: Iterable[bytes], first_line: int = 1) -> Iterator[Row]:
             yield Row(number, (), tag=tag)
 
 
-def detect_vertical(text: str) -> bool:
+def detect_vertical(text: str, *, needs_columns: bool = False) -> bool:
     """Whether `text` has structure tags, a word on each line, and either `<s>` or columns."""
     lines = text.encode().split(b"\n")
     kinds, rows = (
@@ -104,7 +99,7 @@ def detect_vertical(text: str) -> bool:
     has_columns = all(len(row) > 1 and " " not in row[1] for row in rows)
     return word_count > _MIN_MATCHING_FRACTION * len(rows) and (
         (has_columns and not kinds.issubset((LineKind.WORD, LineKind.BLANK)))
-        or (LineKind.SENTENCE_TAG in kinds and not text.startswith("<?xml"))
+        or (LineKind.SENTENCE_TAG in kinds and not (needs_columns or text.startswith("<?xml")))
     )
 
 
@@ -116,8 +111,7 @@ def infer_layout(file: InputFile) -> VerticalLayout:
         set(map(classify_line, lines)),
         list(islice(parse_rows(lines), SAMPLE_WORD_COUNT)),
     )
-    table = infer_table_layout(sample, options)
-    validate_tag_column(file.path, sample, table, options)
+    table = infer_table_layout(file, sample)
     rows = mark_sentence_starts(table.select_data(sample), table.columns, table.sentence_rule)
     # The chunks report the errors of these sentences.
     sentences = build_sentences(file.path, rows, table.columns, ReadStatistics(lambda _: None))

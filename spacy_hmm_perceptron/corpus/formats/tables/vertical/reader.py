@@ -17,8 +17,11 @@ from ....errors import ReadStatistics
 from ....files.streams import ByteBlock, InputFile, align_blocks_to_sentences
 from ...base import ReadScope
 from ...cells import Cells
+from ..boundaries import SentenceRule, mark_sentence_starts
+from ..joined import JOINED_WORDS, expand_tokens_to_words, split_joined_columns
 from ..layout import VALUE_HINT, clear_placeholder
-from ..rows import Row, SentenceRule, TableLayout, group_rows, mark_sentence_starts
+from ..reading import TableLayout
+from ..rows import Row, group_rows
 from .layout import LineKind, VerticalLayout, classify_line, infer_layout, parse_rows, unescape_cell
 lazy from .....kernels.string_table import StringTable
 
@@ -130,16 +133,19 @@ class VerticalChunk(NamedTuple):
             return map_strings(strings, ids, unescape_cell)
 
         names = self.layout.table.columns
-        columns = {"orth": read_column(names.index("word"))}
+        columns = {"orth": read_column(names.index("token" if "token" in names else "word"))}
+        if "token" in names:
+            columns[JOINED_WORDS] = read_column(names.index("word"))
         for name in set(names).intersection(PREDICTED_ATTRS if self.read_annotations else ()):
             ids = read_column(names.index(name))
             columns[name] = ids if name == "morph" else map_strings(strings, ids, clear_placeholder)
         self.layout.tag_column.assign_attrs(columns)
-        if "pos" in columns:
-            columns["pos"] = map_strings(strings, columns["pos"], normalize_pos)
         sent_start = np.diff(sentence_indices[word_lines], prepend=-1)
         batch = Batch(strings, columns | {"sent_start": sent_start}, path=cells.path)
         batch.is_tag_copied = self.layout.tag_column.has_ud_tags
+        split_joined_columns(batch)
+        if "pos" in batch.columns:
+            batch.columns["pos"] = map_strings(strings, batch.columns["pos"], normalize_pos)
         first_lines = word_lines[batch.sentence_offsets[:-1]]
         batch.lines = cells.line_numbers[first_lines]
         if self.layout.has_glue_tags:
@@ -218,4 +224,5 @@ def read_vertical(file: InputFile) -> Iterator[Sentence]:
     strings = replace_table_if_full()
     for chunk in read_vertical_chunks(file):
         strings = replace_table_if_full(strings)
-        yield from chunk.read(strings, file.options.statistics, ReadScope()).to_sentences()
+        batch = chunk.read(strings, file.options.statistics, ReadScope())
+        yield from map(expand_tokens_to_words, batch.to_sentences())
