@@ -4,6 +4,7 @@ import pytest
 
 from spacy_hmm_perceptron.corpus.errors import CorpusError
 from spacy_hmm_perceptron.corpus.files.discovery import Split
+from spacy_hmm_perceptron.corpus.files.streams import ReadOptions
 from spacy_hmm_perceptron.corpus.reading import select_corpus_files
 
 
@@ -90,7 +91,7 @@ def test_symbolic_links_to_directories_are_followed_once(tmp_path):
 def test_format_reads_files_with_other_names_but_not_their_metadata(tmp_path):
     names = " ".join(f"ca{index}" for index in range(10, 30))
     create_files(tmp_path, f"{names} README CONTENTS cats.txt")
-    assert select_names(tmp_path, format="slash") == names
+    assert select_names(tmp_path, options=ReadOptions("slash")) == names
 
 
 def test_excluded_directory_is_not_read(tmp_path):

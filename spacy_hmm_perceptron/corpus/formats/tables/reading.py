@@ -284,11 +284,11 @@ def read_table_chunks(file: InputFile, rows: Iterable[Row]) -> Iterator[Chunk]:
 
 
 def is_corpus_table(sample: list[Row], options: ReadOptions) -> bool:
-    """Whether rows have a known header, or else a word and a tag in each."""
+    """Whether rows have a known header, or else nothing but words and their tags."""
     if find_header(sample) or (options.for_tagging and find_text_header(sample, options)):
         return True
     rows = [row for row in sample if any(row.cells[1:])]
     words, tags = get_column_values(rows, 0), get_column_values(rows, 1)
-    return bool(options.columns) or (
+    return bool(options.columns or not rows) or (
         resembles_tags(words, tags) and not find_unrecognized_header(sample)
     )
