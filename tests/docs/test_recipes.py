@@ -51,7 +51,7 @@ def test_distillation_recipe(joint_model, tmp_path):
 
 
 def test_corpora_page(checkout):
-    (script,) = get_examples("corpora.md", "python")
+    (script,) = get_examples("training-data.md", "python")
     assert "# sent_id = 1\n" in run_in_directory(checkout, sys.executable, "-c", script)
 
 

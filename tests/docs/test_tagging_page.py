@@ -1,4 +1,4 @@
-"""The examples of docs/tagging.md."""
+"""The examples of docs/tagging.md and docs/distributed.md."""
 
 import shutil
 import subprocess
@@ -17,7 +17,7 @@ def test_shell_examples(tmp_path):
 
 def test_tag_words_example(model, tmp_path):
     shutil.copytree(model, tmp_path / "model")
-    script, _ = get_examples("tagging.md", "python")
+    (script,) = get_examples("tagging.md", "python")
     assert run_in_directory(tmp_path, sys.executable, "-c", script).strip() in script
 
 
@@ -26,7 +26,7 @@ def test_dask_recipe_tags_the_good_shards_and_reports_the_bad(model, tmp_path):
     (tmp_path / "shards").mkdir()
     for name, content in {"a": b"caf\xe9", "b": b"We go.", "c": b"We left.", "d": b"Go."}.items():
         (tmp_path / "shards" / f"{name}.txt").write_bytes(content)
-    (tmp_path / "recipe.py").write_text(get_examples("tagging.md", "python")[1])
+    (tmp_path / "recipe.py").write_text(get_examples("distributed.md", "python")[0])
     result = subprocess.run(
         [sys.executable, "recipe.py"], cwd=tmp_path, capture_output=True, text=True
     )

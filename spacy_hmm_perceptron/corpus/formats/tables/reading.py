@@ -22,6 +22,7 @@ from .boundaries import (
 from .layout import (
     COLUMNS_HINT,
     IGNORED_COLUMN,
+    MISSING_VALUES,
     SAMPLE_WORD_COUNT,
     ColumnNames,
     are_ud_tags,
@@ -139,7 +140,7 @@ def _choose_columns(file: InputFile, header: Row | None, body: list[Row]) -> Col
         indices = [index for index, other in enumerate(names) if other == name]
         if name != IGNORED_COLUMN and len(indices) > 1:
             if file.options.reads_annotations or name == "word":
-                numbers = " and ".join(str(index + 1) for index in indices)
+                numbers = f"{', '.join(str(i + 1) for i in indices[:-1])} and {indices[-1] + 1}"
                 message = f"columns {numbers} could each be the {name}; name one with --columns"
                 example = [IGNORED_COLUMN if i in indices[:-1] else x for i, x in enumerate(names)]
                 raise CorpusError(
@@ -148,13 +149,16 @@ def _choose_columns(file: InputFile, header: Row | None, body: list[Row]) -> Col
                     f"{message}, such as --columns {','.join(example)}",
                 )
             names = [IGNORED_COLUMN if other == name else other for other in names]
-    if header and columns and {"pos", "tag"}.issubset(names):
-        # Under `POS,Tag`, a POS of another tag set is the tag, and Tag is something else.
-        pos_index, tag_index = names.index("pos"), names.index("tag")
-        values = [value.upper() for value in get_column_values(rows, pos_index) if value]
-        is_generic = "xpos" not in header.cells[tag_index].casefold()
-        if is_generic and 2 * sum(map(UD_TAGS.__contains__, values)) < len(values):
-            names[pos_index], names[tag_index] = "tag", IGNORED_COLUMN
+    if header and columns and "pos" in names:
+        pos_index = names.index("pos")
+        values = [x.upper() for x in get_column_values(rows, pos_index) if x not in MISSING_VALUES]
+        if "tag" not in names:
+            names[pos_index] = "tag" if values and not are_ud_tags(values) else "pos"
+        elif 2 * sum(map(UD_TAGS.__contains__, values)) < len(values):
+            # Under `POS,Tag`, a POS of another tag set is the tag, and Tag is something else.
+            tag_index = names.index("tag")
+            if "xpos" not in header.cells[tag_index].casefold():
+                names[pos_index], names[tag_index] = "tag", IGNORED_COLUMN
     return tuple(names)
 
 
@@ -183,7 +187,8 @@ def _validate_words(
 
 
 def _reject_numbers(path: Path, rows: list[Row]) -> None:
-    if len(rows) > 2 and all(map(str.isdigit, get_column_values(rows, 0))):
+    """The first row may be a header."""
+    if len(rows) > 2 and all(map(str.isdigit, get_column_values(rows[1:], 0))):
         raise CorpusError(path, rows[0].line, f"the word column holds only numbers; {COLUMNS_HINT}")
 
 
