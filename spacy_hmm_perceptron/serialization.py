@@ -5,7 +5,7 @@ Kernels check no bounds, so a model's `from_state` reads each field through the 
 
 import gc
 import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -27,11 +27,11 @@ class IncompatibleModelError(UserError):
     """The data is valid, but not for this component, its settings or this release."""
 
 
-def serialize_state(factory: str, state: State) -> bytes:
+def serialize_state(factory: str, state: State, envelope_fields: Mapping = frozendict()) -> bytes:
     """Pack the `state` of a component made by `factory`, with the format version and a checksum."""
     data = srsly.msgpack_dumps({"factory": factory, **state})
     envelope = {"format": FORMAT_VERSION, "sha256": hashlib.sha256(data).digest(), "data": data}
-    return srsly.msgpack_dumps(envelope)
+    return srsly.msgpack_dumps({**envelope, **envelope_fields})
 
 
 def deserialize_state[Result](
@@ -43,6 +43,11 @@ def deserialize_state[Result](
     """
     try:
         envelope = _unpack_map(saved)
+        if "infix_finditer" in envelope:
+            raise IncompatibleModelError(
+                "it is one of spaCy's rule tokenizers. In config.cfg, under [nlp.tokenizer], set "
+                '@tokenizers = "spacy.Tokenizer.v1"'
+            )
         version = read_field(envelope, "format", int)
         if version > FORMAT_VERSION:
             raise IncompatibleModelError(

@@ -6,7 +6,8 @@ import logging
 import os
 import signal
 import sys
-from typing import Any
+from importlib.metadata import version
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
@@ -17,8 +18,11 @@ from .align import run_align, run_project_tags
 from .classes import run_classes
 from .convert import run_convert
 from .evaluate import run_evaluate
+from .help import PlainHelpCommand
 from .tag import run_tag
 from .train import run_train
+
+_PROGRAM_NAME = "spacy-hmm-perceptron"
 
 
 class ErrorHandlingGroup(TyperGroup):
@@ -71,18 +75,36 @@ app = typer.Typer(
 )
 
 
+def _print_version(is_requested: bool) -> None:
+    if is_requested:
+        print(_PROGRAM_NAME, version(_PROGRAM_NAME))
+        raise typer.Exit
+
+
 @app.callback()
-def show_help() -> None:
-    """Train, run and evaluate averaged-perceptron and HMM taggers for spaCy."""
+def accept_global_options(
+    show_version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Show the version and exit."
+        ),
+    ] = False,
+) -> None:
+    """Train a tokenizer, a tagger and a lemmatizer for spaCy, and annotate text with them."""
 
 
-app.command("convert")(run_convert)
-app.command("train")(run_train)
-app.command("tag")(run_tag)
-app.command("evaluate")(run_evaluate)
-app.command("classes")(run_classes)
-app.command("align")(run_align)
-app.command("project-tags")(run_project_tags)
+for command in (
+    run_train,
+    run_tag,
+    run_evaluate,
+    run_convert,
+    run_classes,
+    run_align,
+    run_project_tags,
+):
+    name = command.__name__.removeprefix("run_").replace("_", "-")
+    summary = (command.__doc__ or "").partition("\n\n")[0]
+    app.command(name, cls=PlainHelpCommand, summary=summary)(command)
 
 
 def main() -> None:
@@ -96,4 +118,4 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     gc.freeze()  # The imported modules need not be scanned at every collection.
-    app(prog_name="spacy-hmm-perceptron")
+    app(prog_name=_PROGRAM_NAME)

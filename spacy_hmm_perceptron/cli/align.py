@@ -18,7 +18,7 @@ SourceArgument = Annotated[
     ),
 ]
 TargetArgument = Annotated[
-    Path | None, typer.Argument(metavar="[TARGET]", help="The translation of each line of SOURCE.")
+    Path | None, typer.Argument(metavar="TARGET", help="The translation of each line of SOURCE.")
 ]
 OneBasedOption = Annotated[
     bool, typer.Option("--one-based", help="The indices of the given links count from 1, not 0.")

@@ -18,8 +18,8 @@ lazy from ..workflows.evaluate import evaluate_pipeline
 
 
 def run_evaluate(
-    model: Annotated[str, typer.Argument(help=MODEL_HELP)],
-    gold: Annotated[list[Path], typer.Argument(help=CORPUS_PATHS_HELP)],
+    model: Annotated[str, typer.Argument(metavar="MODEL", help=MODEL_HELP)],
+    gold: Annotated[list[Path], typer.Argument(metavar="GOLD", help=CORPUS_PATHS_HELP)],
     output: Annotated[
         Path | None,
         typer.Option(

@@ -24,10 +24,13 @@ def _format_choices_help(formats: Mapping[str, Format]) -> str:
 
 
 def run_tag(
-    model: Annotated[str, typer.Argument(help=MODEL_HELP)],
+    model: Annotated[str, typer.Argument(metavar="MODEL", help=MODEL_HELP)],
     inputs: Annotated[
         list[Path] | None,
-        typer.Argument(help="Files (they may be compressed) or directories. By default, stdin."),
+        typer.Argument(
+            metavar="INPUT",
+            help="Files (they may be compressed) or directories. By default, stdin.",
+        ),
     ] = None,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="The file to write, instead of stdout.")

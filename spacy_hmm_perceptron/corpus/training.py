@@ -2,8 +2,9 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice, pairwise
 from pathlib import Path
 
@@ -27,6 +28,12 @@ type Augmenter = Callable[[Language, Example], Iterable[Example]]
 
 _TOKEN_ATTRS = ["NORM", "POS", "TAG", "MORPH", "LEMMA", "HEAD", "DEP", "ENT_IOB", "ENT_TYPE"]
 _logger = logging.getLogger("spacy_hmm_perceptron")
+
+
+@cache
+def _log_once(message: str) -> None:
+    """`spacy train` creates each reader twice."""
+    _logger.warning(message)
 
 
 @dataclass(frozen=True)
@@ -64,7 +71,7 @@ class CorpusReader:
                 message = 'holds several splits of a corpus; name one file, or set split = "train"'
                 raise CorpusError(self.path, None, message)
         for line in selection.format_skipped_files():
-            _logger.warning(line)
+            _log_once(line)
         return selection.files
 
     def _read_references(self, nlp: Language) -> Iterator[Doc]:
@@ -128,7 +135,7 @@ def create_corpus(
         raise UserError(f"limit must be 0 or more, not {limit}")
     if split not in (None, *Split):
         raise UserError(f"split must be one of {', '.join(Split)}, not {split!r}")
-    return CorpusReader(
+    reader = CorpusReader(
         Path(path),
         Split(split) if split else None,
         gold_preproc,
@@ -140,3 +147,6 @@ def create_corpus(
         limit,
         augmenter,
     )
+    with suppress(UserError, OSError):  # Reading raises it again.
+        _ = reader.files  # Logs before `spacy train` starts its table.
+    return reader

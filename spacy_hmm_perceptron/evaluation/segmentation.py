@@ -6,9 +6,11 @@ if their spans are equal. So do words, except around multiword tokens, where the
 
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from ..corpus.data.sentence import Sentence
+from ..corpus.data.spacing import is_space_required
 
 type Span = tuple[int, int]
 
@@ -41,9 +43,11 @@ class _Spans(NamedTuple):
 def build_paragraph_texts(sentences: Sequence[Sentence]) -> list[str]:
     """The raw text of `sentences`, with one string for each paragraph or document."""
     paragraphs: list[list[str]] = []
-    for sentence in sentences:
-        if sentence.starts_document or sentence.starts_paragraph or not paragraphs:
+    for previous, sentence in pairwise([*sentences[:1], *sentences]):
+        if not paragraphs or sentence.starts_document or sentence.starts_paragraph:
             paragraphs.append([])
+        elif not paragraphs[-1][-1] and is_space_required(previous.words[-1], sentence.words[0]):
+            paragraphs[-1][-1] = " "
         paragraphs[-1] += sentence.text, sentence.spaces_after[-1] if sentence.spaces_after else " "
     return ["".join(parts[:-1]) for parts in paragraphs]
 

@@ -1,6 +1,6 @@
 """The base of every component: serialization, batching and reading the training examples."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
@@ -37,7 +37,11 @@ class SerializableComponent:
     """
 
     factory: ClassVar[str]  # The registered name, which is saved and checked on loading.
+    envelope_fields: ClassVar[Mapping[str, Any]] = frozendict()
     name: str
+
+    def _get_model_path(self, path: Path) -> Path:
+        return path / MODEL_FILE_NAME
 
     def _to_state(self) -> State:
         raise NotImplementedError
@@ -51,7 +55,7 @@ class SerializableComponent:
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         """The model, as the content of its file."""
-        return serialize_state(self.factory, self._to_state())
+        return serialize_state(self.factory, self._to_state(), self.envelope_fields)
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
         """Replace the model with that of `to_bytes`. Invalid data leaves it as it was."""
@@ -59,14 +63,14 @@ class SerializableComponent:
         return self
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        """Write the model into the directory `path`, atomically."""
+        """Write the model to `path`, atomically."""
         data = self.to_bytes()
-        with write_file_atomically(Path(path) / MODEL_FILE_NAME) as temporary_path:
+        with write_file_atomically(self._get_model_path(Path(path))) as temporary_path:
             temporary_path.write_bytes(data)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
-        """Replace the model with that in the directory `path`."""
-        model_path = Path(path) / MODEL_FILE_NAME
+        """Replace the model with that at `path`."""
+        model_path = self._get_model_path(Path(path))
         if not model_path.is_file():
             raise UserError(f"Cannot load '{self.name}': {model_path} is missing.")
         deserialize_state(model_path.read_bytes(), self.factory, self._from_state, str(model_path))

@@ -12,7 +12,7 @@ from ..errors import UserError
 from .tokenization.language import load_pipeline
 
 LEMMATIZER_FACTORY = "perceptron_lemmatizer"
-_FACTORIES = ("perceptron_tagger", "hmm_tagger", LEMMATIZER_FACTORY)
+FACTORIES = ("perceptron_tagger", "hmm_tagger", LEMMATIZER_FACTORY)
 
 
 def load_tagging_pipeline(model: str) -> Language:
@@ -31,7 +31,7 @@ def load_tagging_pipeline(model: str) -> Language:
         _read_meta(Path(model))
     nlp = load_pipeline(model)
     if not get_components_by_attr(nlp):
-        raise UserError(f"{model} has none of the components {', '.join(_FACTORIES)}")
+        raise UserError(f"{model} has none of the components {', '.join(FACTORIES)}")
     return nlp
 
 
@@ -65,7 +65,7 @@ def get_components_by_attr(nlp: Language) -> dict[str, Any]:
     components = {}
     component: Any
     for name, component in nlp.pipeline:
-        if nlp.get_pipe_meta(name).factory in _FACTORIES:
+        if nlp.get_pipe_meta(name).factory in FACTORIES:
             for attr in component.attrs:
                 if component.overwrite or attr not in components:
                     components[attr] = component

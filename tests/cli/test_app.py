@@ -1,7 +1,9 @@
 """What all commands share."""
 
+import re
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
 
@@ -39,3 +41,17 @@ def test_every_command_reports_dropped_title_lines(model, tmp_path, command):
     path = write_file(tmp_path, "My corpus\n" + "The\tDET\ndog\tNOUN\n\n" * 3, "a.tsv")
     arguments = [model, path] if command == "evaluate" else [path]
     assert "1 title lines" in run_cli(command, *arguments, "-o", tmp_path / "out").stderr
+
+
+def test_help_has_whole_descriptions_and_no_python_types():
+    overview = run_cli("--help").stdout
+    names = re.findall(r"^  ([a-z-]+)  ", overview.partition("Commands:")[2], re.MULTILINE)
+    assert names[:2] == ["train", "tag"] and "...\n" not in overview.partition("\n")[2]
+    for name in names:
+        assert not re.search(r"<(str|int|path|list)|\[\[", run_cli(name, "--help").stdout)
+
+
+def test_version_is_that_of_the_package():
+    assert (
+        run_cli("--version").stdout == f"spacy-hmm-perceptron {version('spacy-hmm-perceptron')}\n"
+    )

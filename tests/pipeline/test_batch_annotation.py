@@ -2,10 +2,12 @@
 
 import io
 import json
+import random
 
 import pytest
 import spacy
 from spacy.language import Language
+from spacy.tokens import DocBin
 
 from spacy_hmm_perceptron.corpus.writing import write_conllu
 
@@ -99,3 +101,54 @@ def test_a_table_with_only_ud_tags_gives_no_xpos(model, tmp_path, name):
     path = write_file(tmp_path, "The\tDET\ntrain\tNOUN\n", name)
     rows = list_rows(run_cli("tag", model, path, "--keep-tags").stdout)
     assert [row[3:5] for row in rows] == [["DET", "_"], ["NOUN", "_"]]
+
+
+@Language.component("retokenize_randomly")
+def retokenize_randomly(doc):
+    """Three rounds of merges and splits, which depend only on the text."""
+    rng = random.Random(doc.text)
+    for _ in range(3):
+        with doc.retokenize() as retokenizer:
+            for index in range(rng.randrange(3), len(doc) - 2, 3):
+                token, cut = doc[index], rng.randrange(len(doc[index]))
+                if rng.random() < 0.5:
+                    retokenizer.merge(doc[index : index + rng.choice((2, 3))])
+                elif cut and " " not in token.text:
+                    parts = [token.text[:cut], token.text[cut:]]
+                    retokenizer.split(token, parts, heads=[(token, 0), (token, 1)])
+    return doc
+
+
+def join_written_tokens(conllu_text):
+    """The forms of the ranges and of the words outside them, without spaces."""
+    forms, range_stop = [], 0
+    for word_id, form, *_ in list_rows(conllu_text):
+        first, _, last = word_id.partition("-")
+        if int(first) > range_stop:
+            forms.append(form)
+        range_stop = int(last) if last else range_stop * (int(first) < range_stop)
+    return "".join(forms).replace(" ", "")
+
+
+@pytest.mark.parametrize("position", [{"first": True}, {"last": True}])
+def test_every_character_survives_random_merges_and_splits(full_model, tmp_path, position):
+    nlp, rng = spacy.load(full_model), random.Random(0)
+    nlp.add_pipe("retokenize_randomly", **position)
+    nlp.to_disk(tmp_path)
+    words = ["du", "didn't", "du", "can't", "thé", "Elle", "parle", "room.", "We"]
+    texts = [" ".join(rng.choices(words, k=rng.randint(1, 15))) for _ in range(150)]
+    docs = list(nlp.pipe(texts))
+    stored = DocBin().from_bytes(DocBin(docs=docs, store_user_data=True).to_bytes())
+    stored.store_user_data = True
+    docs += stored.get_docs(nlp.vocab)
+    with nlp.select_pipes(disable="retokenize_randomly"):
+        docs += nlp.pipe(doc.copy() for doc in docs[: len(texts)])
+    for doc, text in zip(docs, texts * 3, strict=True):
+        for token in doc:
+            forms = [word.text for word in token._.words]
+            assert forms == [token.text] or (token.text, forms) == ("du", ["de", "le"])
+        write_conllu([doc], file := io.StringIO())
+        assert join_written_tokens(file.getvalue()) == text.replace(" ", "")
+    assert sum(len(token._.words) > 1 for doc in docs for token in doc) > 30
+    output = run_cli("tag", tmp_path, stdin="\n\n".join(texts)).stdout
+    assert join_written_tokens(output) == "".join(texts).replace(" ", "")

@@ -271,3 +271,11 @@ def test_every_word_has_a_runner_up_unless_it_is_limited(factory):
         assert all(tagger.explain(token).runner_up for token in nlp(example.predicted))
     tagger.add_lexicon({"book": ["NOUN"]})
     assert "only label" in str(tagger.explain(nlp("a book")[1]))
+
+
+def test_the_runner_up_is_of_another_part_of_speech(factory):
+    nlp, tagger = load_trained_pipeline(factory, ALL_ATTRS)
+    tokens = [*nlp(example.predicted) for example in read_sample_examples(nlp, DEV)[:3]]
+    explanations = [x for x in map(tagger.explain, tokens) if x.runner_up]
+    assert len(explanations) > 0.9 * len(tokens)
+    assert all(x.label.split()[0] != x.runner_up.split()[0] for x in explanations)

@@ -9,6 +9,7 @@ from itertools import pairwise
 _CJK = "\u2e80-\u30ff\u31f0-\u9fff\uf900-\ufaff\uff00-\uff9f\U00020000-\U0003ffff"
 _CJK_CHARACTER = re.compile(f"[{_CJK}]")
 _UNSPACED_CHARACTER = re.compile(f"[{_CJK}\u0e00-\u109f\u1780-\u17ff]")
+_SPACE_DELIMITED_CHARACTER = re.compile("[\u0e00-\u0eff]")
 _ATTACHES_LEFT = re.compile(
     r"[.,;:!?…)\]}%”»،؛؟।॥]+|''|['’](s|d|m|ll|re|ve|t)|n['’]t|-[^\W\d].*", re.IGNORECASE
 )
@@ -43,6 +44,14 @@ def infer_spaces(words: Sequence[str]) -> list[bool]:
         spaces[index] = not attaches_right
         spaces[index - 1] &= not attaches_left
     return [*spaces[:-1], True]
+
+
+def is_space_required(last_word: str, first_word: str) -> bool:
+    """Whether only a space would show the boundary of two sentences, as in Thai or Lao.
+
+    A treebank may record none there, since it has each sentence as a text of its own.
+    """
+    return bool(_SPACE_DELIMITED_CHARACTER.search(last_word + first_word))
 
 
 def _is_spaced(character: str) -> bool:

@@ -106,7 +106,7 @@ def _read_tables(file: InputFile) -> Iterable[Iterator[Row]]:
         raise CorpusError(file.path, None, message)
     lines = list(enumerate(text.split("\n"), 1))
     delimiter = choose_delimiter(lines, ReadOptions(columns=("word",)))
-    if delimiter == " " and not _has_spaced_tags(file.path, lines):
+    if delimiter == " " and ("\t" in text or not _has_spaced_tags(file.path, lines)):
         delimiter = "\t"  # Each line is one word or phrase.
     return [read_delimited_rows(file, delimiter=delimiter, is_ragged=True)]
 

@@ -17,6 +17,7 @@ from .arrays import intern_attr_values, read_array, write_array
 from .multiword_modes import resolve_multiwords
 from .multiword_records import MultiwordRecord, set_multiword
 
+STARTS_PARAGRAPH_KEY = "starts_paragraph"
 _PLAIN_SPACES = frozenset({"", " "})
 _PARAGRAPH_BREAK = "\n\n"
 
@@ -65,7 +66,8 @@ def make_doc(
 
     Multiword tokens are stored as `multiword_records` describes.
 
-    paragraph_breaks: put a whitespace token with a blank line between paragraphs.
+    paragraph_breaks: put a whitespace token with a blank line between paragraphs, and record in
+        `user_data` whether the Doc starts one.
     """
     has_multiwords = any(sentence.multiwords for sentence in group)
     merged = list(resolve_multiwords(group, "auto")) if has_multiwords else group
@@ -85,6 +87,8 @@ def make_doc(
         arrays = _scatter_arrays(arrays, token_indices, len(tokens))
     doc = Doc(vocab, words=tokens, spaces=None if group[0].spaces_after is None else spaces)
     write_array(doc, list(arrays), np.column_stack(list(arrays.values())))
+    if paragraph_breaks:
+        doc.user_data[STARTS_PARAGRAPH_KEY] = group[0].starts_paragraph or group[0].starts_document
 
     if has_multiwords:
         offsets = read_array(doc, ["IDX"])[:, 0]

@@ -23,9 +23,10 @@ from .tokens.boundaries import (
     write_unit_features,
 )
 from .tokens.records import Tokens, TokenTypes, encode_token_type
+from .tokens.special_cases import merge_special_cases
 from .tokens.units import PADDING, UNIT, Units, encode_units, find_units, match_words
 from .unicode.characters import EDGE
-from .unicode.graphemes import GRAPHEME, Graphemes, read_graphemes
+from .unicode.graphemes import GRAPHEME, Graphemes, Record, read_graphemes
 from .unicode.spans import (
     MAX_CHUNK_BYTES,
     NO_SEPARATOR,
@@ -81,9 +82,10 @@ class Workspace(NamedTuple):
     path: NDArray[np.uint32]
     features: FeatureIndices
     candidate_rules: NDArray[np.int64]
+    special_cases: HashTable  # From `build_special_case_table`. No slots if there are none.
 
 
-def allocate_workspace() -> Workspace:
+def allocate_workspace(special_cases: HashTable) -> Workspace:
     """A workspace with an empty cache."""
     position_count = MAX_CHUNK_TOKENS + 2 * PADDING
     lattice = allocate_lattice(position_count, BOUNDARY)
@@ -99,6 +101,7 @@ def allocate_workspace() -> Workspace:
         np.empty(position_count, np.uint32),
         np.empty(MAX_UNIT_FEATURES, np.uint32),
         np.empty(MAX_CANDIDATE_RULES, np.int64),
+        special_cases,
     )
 
 
@@ -123,6 +126,42 @@ def _label_units(model: ModelArrays, workspace: Workspace, count: int, next_cate
 
 
 @compile_inline
+def _encode_new_type(
+    model: ModelArrays, workspace: Workspace, first: int, stop: int, token_type: Record
+) -> None:
+    """Fill in the type of `workspace.graphemes[first:stop]`."""
+    graphemes, folds = workspace.graphemes, i64(ALL_FOLDS)
+    encode_token_type(graphemes, first, stop, model.lexicon, folds, token_type)
+    if not token_type.is_special:
+        rank_rules(
+            graphemes,
+            (first, stop),
+            token_type,
+            model.rule_index,
+            model.lexicon,
+            folds,
+            model.weights,
+            workspace.candidate_rules,
+            workspace.features,
+        )
+
+
+@compile_kernel
+def encode_types(
+    model: ModelArrays,
+    workspace: Workspace,
+    strings: StringArrays,
+    types: TokenTypes,
+    type_ids: NDArray[np.int64],
+) -> None:
+    """Fill in the types of strings that no scan has found. Each must fit in a chunk."""
+    for type_id in type_ids:
+        start, stop = strings.offsets[type_id], strings.offsets[type_id + 1]
+        count = read_graphemes(model.characters, strings.data, start, stop, workspace.graphemes)
+        _encode_new_type(model, workspace, i64(0), count, types[type_id])
+
+
+@compile_inline
 def _tokenize_chunk(
     model: ModelArrays,
     workspace: Workspace,
@@ -133,7 +172,7 @@ def _tokenize_chunk(
     chunk: TextSpan,
 ) -> int:
     """Write a chunk's tokens after the cached ones, and return their number."""
-    graphemes, units, folds = workspace.graphemes, workspace.units, i64(ALL_FOLDS)
+    graphemes, units = workspace.graphemes, workspace.units
     grapheme_count = read_graphemes(model.characters, data, start, chunk.stop, graphemes)
     is_truncated = chunk.separator.kind == NO_SEPARATOR
     grapheme_count -= is_truncated and grapheme_count > 1  # The last one may be incomplete.
@@ -152,20 +191,8 @@ def _tokenize_chunk(
         if is_truncated and count and token_stop - start > _COMMITTED_BYTES:
             break
         type_id = intern_bytes(strings, data, token_start, token_stop)
-        token_type = types[type_id]
-        if token_type.first_category == EDGE:
-            encode_token_type(graphemes, first, stop, model.lexicon, folds, token_type)
-            rank_rules(
-                graphemes,
-                (first, stop),
-                token_type,
-                model.rule_index,
-                model.lexicon,
-                folds,
-                model.weights,
-                workspace.candidate_rules,
-                workspace.features,
-            )
+        if types[type_id].first_category == EDGE:
+            _encode_new_type(model, workspace, first, stop, types[type_id])
         token = workspace.chunk_tokens[workspace.progress[0].cached_count + count]
         token.type_id, token.start, token.stop = type_id, token_start - start, token_stop - start
         first, count = i64(units[PADDING + position].first), count + 1
@@ -194,8 +221,6 @@ def _classify_tokens(
 ) -> int:
     """Mark sentence starts and multiword tokens. Returns the number of `new_multiwords`."""
     tokens = batch.tokens
-    end = tokens[count]
-    end.type_id, end.separator, end.role = 0, PARAGRAPH_SEPARATOR, EDGE
     find_sentence_starts(tokens, types, count, model.candidate_starts, model.weights, features)
     new_count = 0
     for index in range(count):
@@ -300,5 +325,11 @@ def scan_batches(
     while True:
         count, new_count = _find_tokens(model, workspace, strings, types, batch), 0
         if count >= 0:
+            end = batch.tokens[count]
+            end.type_id, end.separator, end.role = 0, PARAGRAPH_SEPARATOR, EDGE
+            if len(workspace.special_cases):
+                count = merge_special_cases(
+                    workspace.special_cases, batch.data, batch.tokens, types, count
+                )
             new_count = _classify_tokens(model, workspace.features, types, batch, count)
         yield count, new_count

@@ -1,5 +1,6 @@
 """A model with its caches for one string table: from bytes to arrays of tokens or words."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,9 +10,13 @@ from ...kernels.arrays import grow_array
 from ...kernels.jit import compile_kernel
 from ...kernels.string_table import StringTable
 from .model import SegmentationModel
-from .scanner import MAX_CHUNK_TOKENS, ScanBuffers, allocate_workspace, scan_batches
+from .multiword.rules import NO_RULE, Rule
+from .scanner import MAX_CHUNK_TOKENS, ScanBuffers, allocate_workspace, encode_types, scan_batches
 from .tokens.records import TOKEN, TOKEN_TYPE, Tokens, TokenTypes
-from .unicode.characters import load_characters
+from .tokens.special_cases import build_special_case_table
+from .tokens.token_match import TokenMatch, find_token_matches
+from .unicode.characters import EDGE, encode_text, load_characters
+from .unicode.spans import PARAGRAPH_SEPARATOR
 
 # A word of a multiword token type.
 WORD = np.dtype(
@@ -35,16 +40,50 @@ class Segmentation(NamedTuple):
     range_lengths: NDArray[np.uint8]  # At a multiword token's first word, its number of words.
 
 
-class Segmenter:
-    """Tokenizes with `model`, and caches by id in `strings`. Not thread-safe."""
+class UserRules(NamedTuple):
+    """What overrules a model.
 
-    def __init__(self, model: SegmentationModel, strings: StringTable) -> None:
-        self.model, self.strings = model, strings
+    special_cases: the words of each string, which concatenate to it.
+    """
+
+    special_cases: Mapping[str, Sequence[str]] = frozendict()
+    token_match: TokenMatch | None = None
+
+
+class Segmenter:
+    """Tokenizes with `model` and `rules`, and caches by id in `strings`. Not thread-safe."""
+
+    def __init__(self, model: SegmentationModel, strings: StringTable, rules: UserRules) -> None:
+        self.model, self.strings, self._token_match = model, strings, rules.token_match
         self.types: TokenTypes = np.zeros(0, TOKEN_TYPE)
         self.words: Words = np.zeros(0, WORD)
         self._word_count = 0
-        self._workspace = allocate_workspace()
+        self._workspace = allocate_workspace(np.zeros((0, 2), np.uint64))
         self._bind_arrays(_allocate_scan_buffers(0, 1))
+        if rules.special_cases:
+            self._add_special_cases(rules.special_cases)
+
+    def _add_special_cases(self, special_cases: Mapping[str, Sequence[str]]) -> None:
+        type_ids = self._add_types([*special_cases], is_special=True).tolist()
+        table = build_special_case_table([*special_cases], type_ids)
+        self._workspace = self._workspace._replace(special_cases=table)
+        pairs = zip(type_ids, special_cases.values(), strict=True)
+        self._set_words([(type_id, words, NO_RULE) for type_id, words in pairs])
+
+    def add_strings(self, strings: list[str]) -> NDArray[np.int64]:
+        """Their ids. Unlike `strings.add_all`, this may be called between scans."""
+        ids = self.strings.add_all(strings).astype(np.int64)
+        self._bind_arrays(self.batch)
+        return ids
+
+    def _add_types(self, forms: list[str], *, is_special: bool = False) -> NDArray[np.int64]:
+        """The ids of tokens that do not come from the model."""
+        encode_text("".join(forms))  # Loads the characters.
+        type_ids = self.add_strings(forms)
+        self.types["is_special"][type_ids] |= is_special
+        new_ids = np.unique(type_ids[self.types["first_category"][type_ids] == EDGE])
+        encode_types(self.model.arrays, self._workspace, self._string_arrays, self.types, new_ids)
+        return type_ids
 
     def _bind_arrays(self, batch: ScanBuffers) -> None:
         """Replace `scan`, after any array may have been replaced, and keep its arrays alive."""
@@ -74,21 +113,55 @@ class Segmenter:
         while count < 0:
             self._bind_arrays(self.batch)
             count, new_count = next(self.scan)
+        if self._token_match:
+            count, new_count = self._merge_token_matches(self._token_match, count, new_count)
         if new_count:
             self._add_words(self.batch.new_multiwords[:new_count])
-            self._bind_arrays(self.batch)
         return count
+
+    def _merge_token_matches(
+        self, token_match: TokenMatch, count: int, new_count: int
+    ) -> tuple[int, int]:
+        """Merge the matches and classify the tokens again. Returns the counts, as `scan` does."""
+        data, text_offsets, tokens, _ = self.batch
+        if not (matches := [*find_token_matches(token_match, data, tokens[:count], self.types)]):
+            return count, new_count
+        firsts, lasts, forms = map(list, zip(*matches, strict=True))
+        match_starts, is_kept = tokens["start"][firsts], np.ones(count, bool)
+        tokens["type_id"][firsts] = self._add_types(forms)
+        tokens["stop"][firsts] = tokens["stop"][lasts]
+        for first, last, _ in matches:
+            is_kept[first + 1 : last + 1] = False
+        kept = tokens[:count][is_kept]
+        kept["starts_sentence"] = kept["separator"] == PARAGRAPH_SEPARATOR
+        tokens[: len(kept)] = kept
+        # A scan that resumes after the last text only classifies.
+        progress = self._workspace.progress
+        progress[["text_index", "byte_index", "token_count"]] = len(text_offsets), 0, len(kept)
+        count, new_count = next(self.scan)
+        tokens = tokens[:count]
+        is_match = np.isin(tokens["start"], match_starts)
+        tokens["is_multiword"][is_match] = self.types["is_special"][tokens["type_id"][is_match]]
+        return count, new_count
 
     def _add_words(self, token_indices: NDArray[np.int64]) -> None:
         """Apply the rule of each type that is a multiword token for the first time."""
         data, rows = self.batch.data.data, self.batch.tokens[token_indices].tolist()
         spans = {type_id: slice(start, stop) for start, stop, type_id, *_ in rows}
+        rules = map(self.model.rules.__getitem__, self.types["rule"][[*spans]].tolist())
+        self._set_words(
+            [
+                (type_id, rule.apply(str(data[span], "utf-8")), rule)
+                for (type_id, span), rule in zip(spans.items(), rules, strict=True)
+            ]
+        )
+
+    def _set_words(self, entries: list[tuple[int, Sequence[str], Rule]]) -> None:
+        """entries: a type id, its words, and the rule that says how they relate to the token."""
         words: list[str] = []
         byte_counts, range_lengths = [], []
-        for type_id, span in spans.items():
+        for type_id, forms, rule in entries:
             token_type = self.types[type_id]
-            rule = self.model.rules[token_type["rule"]]
-            forms = rule.apply(str(data[span], "utf-8"))
             token_type["first_word"] = self._word_count + len(words)
             token_type["word_count"] = len(forms)
             words += forms
@@ -98,6 +171,7 @@ class Segmenter:
         self.words = grow_array(self.words, self._word_count)
         records = zip(self.strings.add_all(words).tolist(), byte_counts, range_lengths, strict=True)
         self.words[first : self._word_count] = list(records)
+        self._bind_arrays(self.batch)
 
     def find_words(self, data: NDArray[np.uint8], text_offsets: np.ndarray) -> Segmentation:
         """The syntactic words of each `data[text_offsets[i] : text_offsets[i + 1]]`."""

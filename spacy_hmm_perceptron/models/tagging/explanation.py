@@ -40,7 +40,7 @@ class Explanation:
 def explain_prediction(
     predictor: Predictor, tokens: TokenArray, strings: StringLookup, index: int, name: str | None
 ) -> Explanation:
-    """Compare the label of token `index` with the best other one, or the best that has `name`."""
+    """Compare token `index`'s label with the best that has `name`, or else another coarse tag."""
     model, word = predictor.model, strings[int(tokens[index, ORTH_COLUMN])]
     sequence, positions, is_caseless = predictor.encode_tokens(tokens, strings)
     if not (position := positions[index]):
@@ -55,24 +55,23 @@ def explain_prediction(
     label = model.labels.names[label_id]
     predicted_terms = _compute_terms(model, window, states, predicted_state)
 
-    competitors, type_id = sequence.word_types.candidates, sequence.type_ids[position]
-    is_only_candidate = competitors.counts[type_id] == 1
+    candidates, type_id = sequence.word_types.candidates, sequence.type_ids[position]
     if name is not None:
-        competitors, type_id = _select_named_candidates(model, window, name, label_id), _CENTER
-    elif is_only_candidate:
-        competitors, type_id = model.encode_word_types(window, 0.0).candidates, _CENTER
-    competing_states = competitors.states[type_id, : competitors.counts[type_id]].tolist()
-    if name is None and is_only_candidate:
-        competing_states = competing_states[:2]
+        competing_states = _list_states(_select_named_candidates(model, window, name, label_id))
+    else:
+        competing_states = _select_other_tags(model, _list_states(candidates, type_id), label_id)
+    is_only_candidate = name is None and not competing_states
+    if is_only_candidate:
+        all_states = _list_states(model.encode_word_types(window, 0.0).candidates)
+        others = [state for state in all_states if state != predicted_state]
+        competing_states = (_select_other_tags(model, others, label_id) or others)[:1]
     competing_terms = {
-        state: _compute_terms(model, window, states, state)
-        for state in competing_states
-        if state != predicted_state
+        state: _compute_terms(model, window, states, state) for state in competing_states
     }
     totals = {state: sum(terms.values()) for state, terms in competing_terms.items()}
     # If a label that is no candidate scores higher, it was candidate selection that decided.
     is_outscored = max(totals.values(), default=np.inf) > sum(predicted_terms.values())
-    if not totals or (name is None and is_only_candidate and is_outscored):
+    if not totals or (is_only_candidate and is_outscored):
         return Explanation(word, label, None, 0.0, [])
     competitor = max(totals, key=totals.__getitem__)
     differences = [
@@ -87,6 +86,16 @@ def explain_prediction(
         sum(difference for _, difference in differences),
         sorted(differences, key=lambda item: -abs(item[1])),
     )
+
+
+def _list_states(candidates: Candidates, type_id: int = _CENTER) -> list[int]:
+    return candidates.states[type_id, : candidates.counts[type_id]].tolist()
+
+
+def _select_other_tags(model: TaggerModel, states: list[int], label_id: int) -> list[int]:
+    """The states whose part of speech is not that of the label."""
+    tag_ids = model.labels.coarse_tag_ids
+    return [state for state in states if tag_ids[model.state_labels[state]] != tag_ids[label_id]]
 
 
 def _select_named_candidates(

@@ -1,6 +1,6 @@
 """Docs from the segmenter's tokens, with no Python object for a token of a known type."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,11 +12,10 @@ from spacy.vocab import Vocab
 from ...corpus.spacy_docs.multiword_records import MultiwordRecord, Word, set_multiword
 from ...kernels.arrays import grow_array
 from ...kernels.jit import compile_inline, compile_kernel, i64, u64
-from ...kernels.string_table import StringTable
-from ...models.segmentation.model import SegmentationModel
 from ...models.segmentation.scanner import ScanBuffers
 from ...models.segmentation.segmenter import Segmenter, Words
 from ...models.segmentation.tokens.records import TokenTypes
+from .rules import SpecialCase
 
 _SENT_START, _NOT_SENT_START = u64(1), u64(2**64 - 1)
 _SPACE = ord(" ")
@@ -31,24 +30,35 @@ class _Buffers(NamedTuple):
 
     token_count: NDArray[np.int64]  # (1,): the input, which is the length of the batch's tokens.
     orths_by_id: NDArray[np.uint64]  # spaCy's id for each string id, or 0 if it may lack one.
+    has_norms: NDArray[np.bool_]  # By string id, up to the last one that has.
     # These three have an item for each token of the Doc.
     orths: NDArray[np.uint64]
     spaces: NDArray[np.bool_]
     sent_starts: NDArray[np.uint64]  # (capacity, 1)
-    new_strings: NDArray[
-        np.int64
-    ]  # Rows of (token index, string id, start, stop), where orth is 0.
+    # Rows of (token index, string id, start, stop), where orth is 0.
+    new_strings: NDArray[np.int64]
     multiwords: NDArray[np.int64]  # Rows of (character offset, type id).
+    normalized: NDArray[np.int64]  # Rows of (token index, type id, is_multiword) for `has_norms`.
 
 
 class DocBuilder:
     """Makes Docs in one vocabulary, and caches by token type. Not thread-safe."""
 
-    def __init__(self, model: SegmentationModel, vocab: Vocab) -> None:
-        self.vocab, self.segmenter = vocab, Segmenter(model, StringTable())
+    def __init__(
+        self, segmenter: Segmenter, vocab: Vocab, cases: Mapping[str, SpecialCase]
+    ) -> None:
+        """cases: their norms apply wherever `segmenter` splits a string as they do."""
+        self.vocab, self.segmenter = vocab, segmenter
+        cases = {text: case for text, case in cases.items() if any(case.norms)}
+        self._cases = dict(
+            zip(segmenter.add_strings([*cases]).tolist(), cases.values(), strict=True)
+        )
+        self._norms: dict[tuple[int, int], list[tuple[int, str]]] = {}
+        has_norms = np.zeros(len(segmenter.strings), bool)
+        has_norms[[*self._cases]] = True
         self.is_full = False  # Whether to replace the builder, to bound its memory.
         self._records: dict[int, MultiwordRecord | None] = {}
-        self._buffers = _allocate_buffers(0, np.zeros(0, np.uint64))
+        self._buffers = _allocate_buffers(0, np.zeros(0, np.uint64), has_norms)
         self._bound_scan: object = None
 
     def _bind_arrays(self) -> None:
@@ -57,7 +67,7 @@ class DocBuilder:
         orths = grow_array(buffers.orths_by_id, len(segmenter.types))
         byte_count = len(segmenter.batch.data)
         if byte_count != len(buffers.orths) or orths is not buffers.orths_by_id:
-            buffers = self._buffers = _allocate_buffers(byte_count, orths)
+            buffers = self._buffers = _allocate_buffers(byte_count, orths, buffers.has_norms)
             # A memoryview is quicker than an array to slice, and to set one item of.
             self._token_count, self._orths = buffers.token_count.data, buffers.orths.data
             self._spaces = buffers.spaces.data
@@ -77,7 +87,7 @@ class DocBuilder:
         if self._bound_scan is not self.segmenter.scan:
             self._bind_arrays()
         self._token_count[0] = token_count
-        count, new_count, multiword_count = next(self._layout)
+        count, new_count, multiword_count, normalized_count = next(self._layout)
         words: list[Any] = self._orths[:count].tolist()
         spaces: list[Any] = self._spaces[:count].tolist()
         if new_count:
@@ -86,7 +96,23 @@ class DocBuilder:
         doc.from_array(_SENT_START_ATTRS, self._buffers.sent_starts[:count])  # type: ignore[arg-type]
         if multiword_count:
             self._set_multiwords(doc, multiword_count)
+        if normalized_count:
+            self._set_norms(doc, normalized_count)
         return doc
+
+    def _set_norms(self, doc: Doc, count: int) -> None:
+        for index, type_id, is_multiword in self._buffers.normalized[:count].tolist():
+            if (norms := self._norms.get(key := (type_id, is_multiword))) is None:
+                case, form = self._cases[type_id], self.segmenter.strings[type_id]
+                is_alike = case.words == (self._get_words(type_id) if is_multiword else (form,))
+                norms = self._norms[key] = [x for x in enumerate(case.norms) if x[1] and is_alike]
+            for offset, norm in norms:
+                doc[index + offset].norm_ = norm
+
+    def _get_words(self, type_id: int) -> tuple[str, ...]:
+        token_type = self.segmenter.types[type_id]
+        rows = self.segmenter.words[token_type["first_word"] :][: token_type["word_count"]]
+        return tuple(map(self.segmenter.strings.__getitem__, rows["string_id"].tolist()))
 
     def _fill_strings(self, words: list, count: int) -> None:
         """Fill in the `words` that spaCy may not know yet: whitespace, and new types."""
@@ -109,22 +135,25 @@ class DocBuilder:
         """None for words that the corpus has as separate tokens."""
         token_type, strings = self.segmenter.types[type_id], self.segmenter.strings
         rule, length = self.segmenter.model.rules[token_type["rule"]], len(strings[type_id])
-        rows = self.segmenter.words[token_type["first_word"] :][: token_type["word_count"]]
+        words = self._get_words(type_id)
         if rule.is_concatenation:
-            return MultiwordRecord(length, len(rows)) if rule.is_range else None
-        words = [Word(strings[string_id]) for string_id in rows["string_id"].tolist()]
-        return MultiwordRecord(length, 1, rule.main_index, words)
+            return MultiwordRecord(length, len(words)) if rule.is_range else None
+        return MultiwordRecord(length, 1, rule.main_index, [*map(Word, words)])
 
 
-def _allocate_buffers(capacity: int, orths_by_id: NDArray[np.uint64]) -> _Buffers:
+def _allocate_buffers(
+    capacity: int, orths_by_id: NDArray[np.uint64], has_norms: NDArray[np.bool_]
+) -> _Buffers:
     return _Buffers(
         np.zeros(1, np.int64),
         orths_by_id,
+        has_norms,
         np.empty(capacity, np.uint64),
         np.empty(capacity, np.bool_),
         np.empty((capacity, 1), np.uint64),
         np.empty((capacity, 4), np.int64),
         np.empty((capacity, 2), np.int64),
+        np.empty((capacity, 3), np.int64),
     )
 
 
@@ -156,13 +185,17 @@ def _append_separator(
 @compile_inline
 def _fill_doc_buffers(
     batch: ScanBuffers, types: TokenTypes, words: Words, buffers: _Buffers
-) -> tuple[int, int, int]:
-    position = multiword_count = counted_bytes = character_offset = i64(0)
+) -> tuple[int, int, int, int]:
+    position = multiword_count = normalized_count = counted_bytes = character_offset = i64(0)
     counts = position, position
     for index in range(buffers.token_count[0]):
         token = batch.tokens[index]
         counts = _append_separator(buffers, counts, batch.data, position, token.start)
         first, position = counts[0], token.start
+        if token.type_id < len(buffers.has_norms) and buffers.has_norms[token.type_id]:
+            row = buffers.normalized[normalized_count]
+            row[0], row[1], row[2] = first, token.type_id, token.is_multiword
+            normalized_count += 1
         if token.is_multiword:
             for byte in batch.data[counted_bytes:position]:
                 character_offset += byte & 0xC0 != 0x80
@@ -182,16 +215,16 @@ def _fill_doc_buffers(
         if token.starts_sentence and index:
             buffers.sent_starts[first, 0] = _SENT_START
     counts = _append_separator(buffers, counts, batch.data, position, batch.text_offsets[1])
-    return counts[0], counts[1], multiword_count
+    return counts[0], counts[1], multiword_count, normalized_count
 
 
 @compile_kernel
 def _fill_buffers_repeatedly(
     batch: ScanBuffers, types: TokenTypes, words: Words, buffers: _Buffers
-) -> Iterator[tuple[int, int, int]]:
+) -> Iterator[tuple[int, int, int, int]]:
     """At each step, fill `buffers` from the one text of `batch`. See `scan_batches`.
 
-    YIELDS: The numbers of tokens, `new_strings` and `multiwords`.
+    YIELDS: The numbers of tokens, `new_strings`, `multiwords` and `normalized`.
     """
     while True:
         yield _fill_doc_buffers(batch, types, words, buffers)

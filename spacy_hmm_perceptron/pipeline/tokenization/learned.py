@@ -1,6 +1,7 @@
 """`spacy_hmm_perceptron.Tokenizer.v1`: tokens, sentences and multiword tokens, as in the corpus."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
 from threading import Lock
 
 import numpy as np
@@ -11,15 +12,30 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 
 from ...corpus.spacy_docs.multiword_records import register_words_extension
+from ...errors import UserError
 from ...kernels.string_table import StringTable
 from ...models.segmentation.model import SegmentationModel
 from ...models.segmentation.segmenter import Segmentation, Segmenter
+from ...models.segmentation.tokens.token_match import TokenMatch
 from ...models.segmentation.training.fitting import create_untrained_model, fit_segmentation_model
 from ...serialization import State
 from ..component import SerializableComponent, get_training_seed, read_initial_examples
 from .doc_builder import DocBuilder
 from .gold import read_gold_tokens
 from .registry import LEARNED_TOKENIZER
+from .rules import (
+    TokenAttrs,
+    TokenizerRules,
+    UnsupportedRule,
+    decode_rules,
+    parse_special_case,
+    select_norm_exceptions,
+)
+
+_WRONG_CONFIG_MESSAGE = (
+    "THIS IS A LEARNED TOKENIZER, BUT THE CONFIG NAMES ANOTHER. In config.cfg, under "
+    f'[nlp.tokenizer], set @tokenizers = "{LEARNED_TOKENIZER}"'
+)
 
 
 class LearnedTokenizer(SerializableComponent):
@@ -29,16 +45,59 @@ class LearnedTokenizer(SerializableComponent):
     name = "tokenizer"
     expands_multiwords = True
 
-    def __init__(self, vocab: Vocab) -> None:
-        self.vocab = vocab
-        self._set_model(None)
+    prefix_search, suffix_search = UnsupportedRule(), UnsupportedRule()
+    infix_finditer, url_match = UnsupportedRule(), UnsupportedRule()
+    # spaCy's rule tokenizer reads this field of a file, and its error quotes the invalid key.
+    envelope_fields = frozendict(exceptions={_WRONG_CONFIG_MESSAGE: []})
+
+    def __init__(self, vocab: Vocab, exceptions: Mapping[str, TokenAttrs] | None = None) -> None:
+        """exceptions: those of spaCy's rules for the language, which give tokens their norms."""
+        self.vocab, self.language_exceptions = vocab, exceptions
+        self._reset(None, TokenizerRules())
         register_words_extension()
 
-    def _set_model(self, model: SegmentationModel | None) -> None:
-        self._lock = Lock()
-        self._model = model
-        self._doc_builder: DocBuilder | None = None
-        self._segmenter: Segmenter | None = None
+    def _reset(self, model: SegmentationModel | None, rules: TokenizerRules) -> None:
+        self._lock: Lock = getattr(self, "_lock", None) or Lock()  # Unpickling skips `__init__`.
+        with self._lock:
+            self._model, self._rules = model, rules
+            self._doc_builder: DocBuilder | None = None
+            self._segmenter: Segmenter | None = None
+
+    def add_special_case(self, string: str, substrings: TokenAttrs) -> None:
+        """Always split `string` into `substrings`, which have an ORTH and perhaps a NORM."""
+        case, rules = parse_special_case(string, substrings), self._rules
+        cases = {**rules.special_cases, string: case}
+        self._reset(self._model, rules._replace(special_cases=cases))
+
+    @property
+    def rules(self) -> dict[str, list[dict[int, str]]]:
+        """A copy of the special cases. Assigning replaces them all."""
+        return {text: case.to_attrs() for text, case in self._rules.special_cases.items()}
+
+    @rules.setter
+    def rules(self, rules: Mapping[str, TokenAttrs] | None) -> None:
+        cases = {text: parse_special_case(text, tokens) for text, tokens in (rules or {}).items()}
+        self._reset(self._model, self._rules._replace(special_cases=cases))
+
+    @property
+    def token_match(self) -> TokenMatch | None:
+        """A function that accepts the strings that are to stay one token."""
+        return self._rules.token_match
+
+    @token_match.setter
+    def token_match(self, token_match: TokenMatch | None) -> None:
+        if token_match is not None and not callable(token_match):
+            raise UserError(
+                f"token_match must be a function such as re.compile(...).match, not {token_match!r}"
+            )
+        self._reset(self._model, self._rules._replace(token_match=token_match))
+
+    def _create_segmenter(self, strings: StringTable) -> Segmenter:
+        return Segmenter(self._get_model(), strings, self._rules.to_user_rules())
+
+    def _create_doc_builder(self) -> DocBuilder:
+        cases = {**select_norm_exceptions(self.language_exceptions), **self._rules.special_cases}
+        return DocBuilder(self._create_segmenter(StringTable()), self.vocab, cases)
 
     def _get_model(self) -> SegmentationModel:
         if self._model is None:
@@ -48,7 +107,7 @@ class LearnedTokenizer(SerializableComponent):
     def __call__(self, text: str) -> Doc:
         """A Doc whose text is `text`, with sentence starts and `token._.words`."""
         with self._lock:
-            builder = self._doc_builder or DocBuilder(self._get_model(), self.vocab)
+            builder = self._doc_builder or self._create_doc_builder()
             self._doc_builder = None  # An interrupted call may leave it inconsistent.
             doc = builder.build_doc(text)
             self._doc_builder = None if builder.is_full else builder
@@ -68,13 +127,13 @@ class LearnedTokenizer(SerializableComponent):
         """
         with self._lock:
             if self._segmenter is None or self._segmenter.strings is not strings:
-                self._segmenter = Segmenter(self._get_model(), strings)
+                self._segmenter = self._create_segmenter(strings)
             return self._segmenter.find_words(data, text_offsets)
 
     def initialize(
         self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
     ) -> None:
-        """Learn from the examples' reference Docs, replacing any earlier model.
+        """Learn from the examples' reference Docs, replacing any earlier model but not the rules.
 
         A bare `nlp.initialize()` has no examples, and keeps the model.
         """
@@ -84,13 +143,18 @@ class LearnedTokenizer(SerializableComponent):
             return
         exceptions = (nlp.Defaults.tokenizer_exceptions if nlp else None) or {}
         abbreviations = [form[:-1] for form in exceptions if len(form) > 2 and form.endswith(".")]
-        self._set_model(fit_segmentation_model(gold, abbreviations, get_training_seed(nlp)))
+        model = fit_segmentation_model(gold, abbreviations, get_training_seed(nlp))
+        self._reset(model, self._rules)
 
     def _load_kernels(self) -> None:
-        Segmenter(self._get_model(), StringTable())
+        self._create_segmenter(StringTable())
+
+    def _get_model_path(self, path: Path) -> Path:
+        """A file, as for spaCy's tokenizer. In formats 1 and 2 it is a directory."""
+        return super()._get_model_path(path) if path.is_dir() else path
 
     def _to_state(self) -> State:
-        return self._get_model().to_state()
+        return self._get_model().to_state() | self._rules.to_state()
 
     def _from_state(self, state: State, format_version: int) -> None:
-        self._set_model(SegmentationModel.from_state(state))
+        self._reset(SegmentationModel.from_state(state), decode_rules(state))

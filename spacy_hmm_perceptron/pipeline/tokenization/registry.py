@@ -18,4 +18,4 @@ def create_learned_tokenizer() -> Callable[[Language], Callable[[str], Doc]]:
 
 
 def _create_tokenizer(nlp: Language) -> Callable[[str], Doc]:
-    return LearnedTokenizer(nlp.vocab)
+    return LearnedTokenizer(nlp.vocab, nlp.Defaults.tokenizer_exceptions)

@@ -184,9 +184,9 @@ def rank_rules(
 def is_multiword_token(
     tokens: Tokens, types: TokenTypes, index: int, weights: WeightVector, features: FeatureIndices
 ) -> bool:
-    """Whether the token at `index` takes its type's rule."""
+    """Whether the token at `index` takes its type's words."""
     token_type = types[tokens[index].type_id]
     if not token_type.rule:
-        return False
+        return token_type.is_special > 0
     count = write_context_features(tokens, types, index, features, i64(0))
     return token_type.rule_score + _score_rule(weights, features, count, i64(token_type.rule)) > 0

@@ -42,6 +42,8 @@ TOKEN_TYPE = np.dtype(
         ("frequency", np.uint8),
         ("is_abbreviation", np.uint8),
         ("is_ascii", np.uint8),  # Of the first character, once it is normalized.
+        ("is_special", np.uint8),  # Whether it is a special case, whose words are set already.
+        ("special_prefix", np.uint8),  # Whether a special case starts with it.
     ],
     align=True,
 )
@@ -76,4 +78,3 @@ def encode_token_type(
     token_type.frequency, token_type.tag = info.frequency, info.tag
     stem_info = look_up_word(lexicon, token_type.stem, visible_folds)
     token_type.is_abbreviation = stem_info.is_abbreviation
-    token_type.rule, token_type.rule_score, token_type.word_count = 0, 0, 0

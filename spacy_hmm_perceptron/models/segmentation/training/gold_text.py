@@ -39,6 +39,7 @@ class GoldTokens:
     tags: list[str] = field(default_factory=list)  # Parts of speech, or "".
     # By token index: the example, and the tag of each of its words.
     multiwords: dict[int, tuple[MultiwordExample, list[str]]] = field(default_factory=dict)
+    typos: set[int] = field(default_factory=set)  # The tokens that have a misspelled word.
 
     def append(self, form: str, separator: int, starts_sentence: bool, tag: str) -> None:
         """Add a token. One that starts a paragraph starts a sentence."""
@@ -56,6 +57,9 @@ class GoldTokens:
             example, word_tags = self.multiwords.pop(index, (None, [self.tags[index]]))
             words += example.words if example else [self.forms[index]]
             tags += word_tags
+            if index in self.typos:
+                self.typos.remove(index)
+                self.typos.add(first)
         form = "".join(self.forms[first:])
         self.multiwords[first] = MultiwordExample(form, tuple(words), 0, is_range), tags
         self.forms[first:], self.tags[first:] = [form], [MULTIWORD_TAG]
@@ -87,6 +91,8 @@ class GoldTokens:
     def _copy_token(self, source: GoldTokens, index: int) -> None:
         if index in source.multiwords:
             self.multiwords[len(self.forms)] = source.multiwords[index]
+        if index in source.typos:
+            self.typos.add(len(self.forms))
         starts_sentence = source.sentence_starts[index]
         self.append(
             source.forms[index], source.separators[index], starts_sentence, source.tags[index]

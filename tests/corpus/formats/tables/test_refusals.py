@@ -151,6 +151,7 @@ def test_ids_that_start_again_in_each_document_are_no_sorting(tmp_path):
             "sent_id,word,pos,confidence\n2,b,X,0.3\n1,d,X,0.4\n2,a,X,0.8\n2,e,X,0.9\n1,c,X,1\n1,f,X,1\n",
             "the rows are sorted",
         ),
+        ("a.csv", "id,author\n1,ann\n2,bob\n", "holds only numbers"),
         ("a.txt", "Just some prose.\nAnd more of it.\n", "annotation is needed"),
     ],
     ids=lambda value: value[:20],
