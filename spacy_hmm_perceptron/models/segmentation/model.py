@@ -23,6 +23,7 @@ from ..learning.weights import (
     decode_weight_vector,
     encode_weight_vector,
 )
+from .feature_groups import ALL_GROUPS
 from .multiword.ranking import RULE_COUNT_BITS, RuleIndex
 from .multiword.rules import MAX_WORD_COUNT, NO_RULE, Rule
 from .unicode.characters import CATEGORY_COUNT, CHARACTERS, CharacterTable
@@ -46,6 +47,7 @@ class ModelArrays(NamedTuple):
     rule_index: RuleIndex
     weights: WeightVector
     transitions: Transitions
+    feature_groups: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +63,7 @@ class SegmentationModel:
     trigger_keys: NDArray[np.uint64]  # Sorted. Each makes its item of `trigger_rules` a candidate.
     trigger_rules: NDArray[np.int64]
     weights: WeightVector
+    feature_groups: int  # The bits of `feature_groups.py`.
 
     @cached_property
     def arrays(self) -> ModelArrays:
@@ -74,6 +77,7 @@ class SegmentationModel:
             self._build_rule_index(),
             self.weights,
             compute_transitions(create_unit_weights(self.weights)),
+            self.feature_groups,
         )
 
     def _build_rule_index(self) -> RuleIndex:
@@ -98,6 +102,7 @@ class SegmentationModel:
             "rules": [rule._asdict() for rule in self.rules[1:]],
             "trigger_keys": encode_array(self.trigger_keys, "<u8"),
             "trigger_rules": encode_array(self.trigger_rules, "<u4"),
+            "feature_groups": self.feature_groups,
             **encode_weight_vector(self.weights),
         }
 
@@ -116,7 +121,9 @@ class SegmentationModel:
             decode_array(state, "trigger_keys", "<u8").astype(np.uint64),
             decode_integers(state, "trigger_rules", "<u4", 1, len(rules)),
             decode_weight_vector(state, WEIGHT_COUNT),
+            read_field({"feature_groups": 0} | state, "feature_groups", int),
         )
+        validate_field(0 <= model.feature_groups <= ALL_GROUPS, "feature_groups")
         validate_field(len(model.unspaced_scripts) <= _MAX_UNSPACED_SCRIPTS, "unspaced_scripts")
         validate_field(len(model.word_keys) == len(model.word_entries), "word_entries")
         validate_field(len(model.trigger_keys) == len(model.trigger_rules), "trigger_rules")

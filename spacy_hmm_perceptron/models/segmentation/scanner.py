@@ -13,18 +13,33 @@ from ..decoding.lattice import Lattice, allocate_lattice
 from ..decoding.viterbi import NODE, Nodes, run_viterbi
 from ..learning.ranking import sum_weights
 from ..learning.weights import FeatureIndices
+from .feature_groups import READER_RULES
 from .model import ModelArrays
-from .multiword.ranking import MAX_CANDIDATE_RULES, is_multiword_token, rank_rules
-from .sentence_boundaries import find_sentence_starts
+from .multiword.ranking import (
+    MAX_CANDIDATE_RULES,
+    MAX_MULTIWORD_FEATURES,
+    is_multiword_token,
+    rank_rules,
+)
+from .sentence_boundaries import MAX_SENTENCE_FEATURES, find_sentence_starts
 from .tokens.boundaries import (
     MAX_UNIT_FEATURES,
     append_boundary,
     append_unit_candidates,
     write_unit_features,
 )
+from .tokens.conventional import match_conventional_token
 from .tokens.records import Tokens, TokenTypes, encode_token_type
 from .tokens.special_cases import merge_special_cases
-from .tokens.units import PADDING, UNIT, Units, encode_units, find_units, match_words
+from .tokens.units import (
+    PADDING,
+    UNIT,
+    Units,
+    continue_after_abbreviation,
+    encode_units,
+    find_units,
+    match_words,
+)
 from .unicode.characters import EDGE
 from .unicode.graphemes import GRAPHEME, Graphemes, Record, read_graphemes
 from .unicode.spans import (
@@ -99,7 +114,7 @@ def allocate_workspace(special_cases: HashTable) -> Workspace:
         lattice,
         np.empty(len(lattice.states), NODE),
         np.empty(position_count, np.uint32),
-        np.empty(MAX_UNIT_FEATURES, np.uint32),
+        np.empty(max(MAX_UNIT_FEATURES, MAX_SENTENCE_FEATURES, MAX_MULTIWORD_FEATURES), np.uint32),
         np.empty(MAX_CANDIDATE_RULES, np.int64),
         special_cases,
     )
@@ -111,6 +126,8 @@ def _label_units(model: ModelArrays, workspace: Workspace, count: int, next_cate
     units, lattice, features = workspace.units, workspace.lattice, workspace.features
     encode_units(workspace.graphemes, units, count, next_category)
     match_words(workspace.graphemes, units, count, model.lexicon, i64(ALL_FOLDS))
+    if model.feature_groups & READER_RULES:
+        continue_after_abbreviation(units, count, next_category)
     zero = i64(0)
     append_boundary(lattice, zero)
     for position in range(1, count + 1):
@@ -132,7 +149,8 @@ def _encode_new_type(
     """Fill in the type of `workspace.graphemes[first:stop]`."""
     graphemes, folds = workspace.graphemes, i64(ALL_FOLDS)
     encode_token_type(graphemes, first, stop, model.lexicon, folds, token_type)
-    if not token_type.is_special:
+    group, end = match_conventional_token(graphemes[first:], i64(0), stop - first, model.lexicon)
+    if not (token_type.is_special or (group & model.feature_groups and end == stop - first)):
         rank_rules(
             graphemes,
             (first, stop),
@@ -176,7 +194,7 @@ def _tokenize_chunk(
     grapheme_count = read_graphemes(model.characters, data, start, chunk.stop, graphemes)
     is_truncated = chunk.separator.kind == NO_SEPARATOR
     grapheme_count -= is_truncated and grapheme_count > 1  # The last one may be incomplete.
-    unit_count = find_units(graphemes, grapheme_count, model.unspaced_scripts, units)
+    unit_count = find_units(model, graphemes, grapheme_count, units)
     if unit_count > 1:
         _label_units(model, workspace, unit_count, chunk.next_category)
     first, count = i64(0), 0
@@ -221,7 +239,7 @@ def _classify_tokens(
 ) -> int:
     """Mark sentence starts and multiword tokens. Returns the number of `new_multiwords`."""
     tokens = batch.tokens
-    find_sentence_starts(tokens, types, count, model.candidate_starts, model.weights, features)
+    find_sentence_starts(model, tokens, types, count, features)
     new_count = 0
     for index in range(count):
         is_multiword = is_multiword_token(tokens, types, index, model.weights, features)

@@ -2,13 +2,12 @@
 
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
 from ...kernels.hash_table import combine_hashes as combine
 from ...kernels.jit import compile_inline, i64, u64
 from ..learning.ranking import sum_weights
-from ..learning.weights import FeatureIndices, WeightVector
+from ..learning.weights import FeatureIndices
+from .feature_groups import READER_RULES, WIDE_CONTEXT
+from .model import ModelArrays
 from .tokens.records import Tokens, TokenTypes
 from .unicode.characters import (
     APOSTROPHE,
@@ -26,6 +25,7 @@ from .unicode.characters import (
     TERMINAL,
     UPPERCASE,
 )
+from .unicode.graphemes import Record
 from .unicode.spans import NO_SEPARATOR, PARAGRAPH_SEPARATOR
 from .weight_layout import (
     CONTINUE_RULE_FEATURE,
@@ -34,7 +34,7 @@ from .weight_layout import (
     write_features,
 )
 
-MAX_SENTENCE_FEATURES = 48
+MAX_SENTENCE_FEATURES = 64
 _MAX_SKIPPED_TOKENS = 3
 _MAX_LIST_NUMBER_LENGTH = 2
 
@@ -125,19 +125,34 @@ def _is_excluded(tokens: Tokens, types: TokenTypes, context: Context) -> bool:
 
 
 @compile_inline
+def _is_attached_dash(token: Record) -> bool:
+    return token.role in (HYPHEN, DASH) and token.separator == NO_SEPARATOR
+
+
+@compile_inline
+def _breaks_reader_rule(tokens: Tokens, types: TokenTypes, context: Context) -> bool:
+    """Whether a position is before the dash in `Stop!-- Go`, or in `al. (2011)` or `Mr. Li`."""
+    index, _, anchor, _ = context
+    if _is_attached_dash(tokens[index]):
+        return True
+    if anchor < index - 1 or not _follows_abbreviation(tokens, types, anchor):
+        return False
+    word = types[tokens[anchor - (tokens[anchor].role == PERIOD)].type_id]
+    is_continued = tokens[_skip_opening_marks(tokens, index)].role in (LOWERCASE, DIGIT)
+    return is_continued or (word.is_title > 0 and tokens[index].role == UPPERCASE)
+
+
+@compile_inline
 def find_next_position(
-    tokens: Tokens,
-    types: TokenTypes,
-    count: int,
-    candidate_starts: NDArray[np.bool_],
-    context: Context,
+    model: ModelArrays, tokens: Tokens, types: TokenTypes, count: int, context: Context
 ) -> Context:
     """The next position after `context` that needs a decision, or one with index `count`.
 
-    candidate_starts: (2, CATEGORY_COUNT, CATEGORY_COUNT), by whether there is a space and by the
-        roles on each side. A position after final punctuation is always a candidate.
+    A position is a candidate after final punctuation, or if `model.candidate_starts` says so, by
+    whether there is a space and by the roles on each side.
     """
     index, sentence_start, anchor, depth = context
+    has_rules = model.feature_groups & READER_RULES > 0
     while index < count:
         previous = tokens[index]
         if previous.starts_sentence:
@@ -145,17 +160,21 @@ def find_next_position(
         is_closing = previous.role == CLOSING or (previous.role == QUOTE and depth > 0)
         depth = max(depth - 1, 0) if is_closing else depth + (previous.role in (OPENING, QUOTE))
         is_trailing = previous.role in (CLOSING, QUOTE, EMOJI)
+        is_trailing |= has_rules and _is_attached_dash(previous)
         if not is_trailing or previous.starts_sentence or index - anchor > _MAX_SKIPPED_TOKENS:
             anchor = index
         index += 1
         token = tokens[index]
-        is_candidate = candidate_starts[
+        is_candidate = model.candidate_starts[
             i64(token.separator != NO_SEPARATOR), previous.role, token.role
         ]
         is_candidate |= _is_final(types[tokens[anchor].type_id].last_category)
         is_candidate &= token.separator != PARAGRAPH_SEPARATOR
         context = Context(index, sentence_start, anchor, depth)
-        if is_candidate and not _is_excluded(tokens, types, context):
+        if is_candidate and not (
+            _is_excluded(tokens, types, context)
+            or (has_rules and _breaks_reader_rule(tokens, types, context))
+        ):
             break
     return context
 
@@ -181,7 +200,12 @@ def _choose_rule_feature(
 
 @compile_inline
 def write_sentence_features(
-    tokens: Tokens, types: TokenTypes, context: Context, features: FeatureIndices, start: int
+    model: ModelArrays,
+    tokens: Tokens,
+    types: TokenTypes,
+    context: Context,
+    features: FeatureIndices,
+    start: int,
 ) -> int:
     """Write the features of a position from `start`. Returns the index after them."""
     index, sentence_start, anchor, depth = context
@@ -245,28 +269,54 @@ def write_sentence_features(
     features[start] = _choose_rule_feature(
         tokens, types, context, word_index, word.first_category == LOWERCASE and has_case
     )
-    return write_features(keys, i64(0), SENTENCE_REGION, features, start + 1)
+    stop = write_features(keys, i64(0), SENTENCE_REGION, features, start + 1)
+    if not model.feature_groups & WIDE_CONTEXT:
+        return stop
+    right3_index = right2_index + i64(tokens[right2_index + 1].separator != PARAGRAPH_SEPARATOR)
+    right3 = types[tokens[right3_index].type_id]
+    wide_keys = (
+        u64(mark.suffix1),
+        u64(mark.suffix2),
+        u64(before_mark.suffix1),
+        u64(before_mark.suffix2),
+        combine(before_mark.shape, u64(before_mark.length)),
+        u64(word.prefix1),
+        u64(word.prefix3),
+        u64(word.suffix2),
+        right2.key,
+        u64(right2.suffix2),
+        right3.key,
+        left2.key,
+        combine(u64(mark.suffix2), word.key),
+        combine(u64(mark.suffix2), u64(word.suffix2)),
+        combine(u64(mark.suffix2), u64(mark.tag)),
+        combine(u64(mark.suffix1), u64(word.tag)),
+        combine(u64(left2.suffix2), u64(left.suffix2)),
+        combine(u64(left.tag), right.key),
+        combine(left.key, u64(right.tag)),
+        combine(u64(right.tag), right2.key),
+        combine(right.key, u64(right2.tag)),
+        combine(combine(u64(left.tag), u64(right.tag)), right2.key),
+        combine(combine(u64(left.tag), u64(right.tag)), u64(right2.tag)),
+        combine(combine(u64(right.tag), u64(right2.tag)), u64(right3.tag)),
+        combine(u64(left2.tag), u64(left.tag)),
+        combine(u64(word.frequency), u64(word.tag)),
+    )
+    return write_features(wide_keys, i64(transition >> u64(2)), SENTENCE_REGION, features, stop)
 
 
 @compile_inline
 def find_sentence_starts(
-    tokens: Tokens,
-    types: TokenTypes,
-    count: int,
-    candidate_starts: NDArray[np.bool_],
-    weights: WeightVector,
-    features: FeatureIndices,
+    model: ModelArrays, tokens: Tokens, types: TokenTypes, count: int, features: FeatureIndices
 ) -> None:
     """Set `starts_sentence` on more of `tokens`. It must be set where a paragraph starts."""
     assign_roles(tokens, types, count)
-    zero = i64(0)
-    context = find_next_position(
-        tokens, types, count, candidate_starts, Context(zero, zero, zero, zero)
-    )
+    zero, weights = i64(0), model.weights
+    context = find_next_position(model, tokens, types, count, Context(zero, zero, zero, zero))
     while context.token_index < count:
-        stop = write_sentence_features(tokens, types, context, features, zero)
+        stop = write_sentence_features(model, tokens, types, context, features, zero)
         score = sum_weights(weights, features, zero, stop, i64(1))
         tokens[context.token_index].starts_sentence = score > sum_weights(
             weights, features, zero, stop, zero
         )
-        context = find_next_position(tokens, types, count, candidate_starts, context)
+        context = find_next_position(model, tokens, types, count, context)

@@ -1,10 +1,11 @@
-"""Reference Docs as the tokenizer's training data."""
+"""Reference Docs, and spaCy's data on their language, as the tokenizer's training data."""
 
 import sys
 from collections.abc import Iterable
 from itertools import pairwise
 
 import numpy as np
+from spacy.language import Language
 from spacy.parts_of_speech import NAMES as POS_NAMES
 from spacy.tokens import Doc
 
@@ -13,11 +14,22 @@ from ...corpus.spacy_docs.arrays import read_array
 from ...corpus.spacy_docs.building import STARTS_PARAGRAPH_KEY
 from ...corpus.spacy_docs.multiword_records import find_multiwords, get_words
 from ...models.segmentation.multiword.rules import MultiwordExample
+from ...models.segmentation.training.fitting import LanguageHints
 from ...models.segmentation.training.gold_text import MULTIWORD_TAG, GoldTokens
 from ...models.segmentation.unicode.spans import NO_SEPARATOR, PARAGRAPH_SEPARATOR, SPACE_SEPARATOR
 
 _PARAGRAPH_BREAK = "\n\n"
 _SCRIPT_SAMPLE_SIZE = 8
+
+
+def read_language_hints(nlp: Language | None) -> LanguageHints:
+    """The abbreviations of spaCy's rules, and its stop words."""
+    if nlp is None:
+        return LanguageHints()
+    defaults = nlp.Defaults
+    exceptions = defaults.tokenizer_exceptions or {}
+    abbreviations = [form[:-1] for form in exceptions if len(form) > 2 and form.endswith(".")]
+    return LanguageHints(abbreviations, defaults.stop_words)
 
 
 def read_gold_tokens(docs: Iterable[Doc]) -> GoldTokens:

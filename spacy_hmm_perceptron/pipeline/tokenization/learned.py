@@ -21,7 +21,7 @@ from ...models.segmentation.training.fitting import create_untrained_model, fit_
 from ...serialization import State
 from ..component import SerializableComponent, get_training_seed, read_initial_examples
 from .doc_builder import DocBuilder
-from .gold import read_gold_tokens
+from .gold import read_gold_tokens, read_language_hints
 from .registry import LEARNED_TOKENIZER
 from .rules import (
     TokenAttrs,
@@ -141,9 +141,7 @@ class LearnedTokenizer(SerializableComponent):
         gold = read_gold_tokens(example.reference for example in examples)
         if not gold.forms:
             return
-        exceptions = (nlp.Defaults.tokenizer_exceptions if nlp else None) or {}
-        abbreviations = [form[:-1] for form in exceptions if len(form) > 2 and form.endswith(".")]
-        model = fit_segmentation_model(gold, abbreviations, get_training_seed(nlp))
+        model = fit_segmentation_model(gold, read_language_hints(nlp), get_training_seed(nlp))
         self._reset(model, self._rules)
 
     def _load_kernels(self) -> None:

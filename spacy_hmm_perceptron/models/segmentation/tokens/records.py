@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ....kernels.hash_table import HashTable
-from ....kernels.jit import compile_inline, i64
-from ..unicode.characters import COMMA, EMOJI, PERIOD
+from ....kernels.hash_table import HashTable, combine_hashes
+from ....kernels.jit import compile_inline, i64, u64
+from ..unicode.characters import COMMA, EMOJI, PERIOD, UPPERCASE
 from ..unicode.graphemes import Graphemes, Record, hash_graphemes, hash_shape
 from ..vocabulary.lookup import look_up_word
 
@@ -28,19 +28,24 @@ TOKEN_TYPE = np.dtype(
         ("key", np.uint64),
         ("shape", np.uint64),
         ("suffix", np.uint64),  # The key of the last three graphemes.
-        ("stem", np.uint64),  # The key without a final period.
         ("tag", np.int32),  # From the lexicon, as are `frequency` and `is_abbreviation`.
         ("rule", np.int32),  # The best multiword rule for the form alone, or 0.
         ("rule_score", np.int32),
         # The type's words under that rule, once they are needed: `word_count` from `first_word`.
         ("first_word", np.int32),
         ("word_count", np.uint8),
+        # Hashes of the first one and three graphemes, and of the last one and two.
+        ("prefix1", np.uint16),
+        ("prefix3", np.uint16),
+        ("suffix1", np.uint16),
+        ("suffix2", np.uint16),
         ("first_category", np.uint8),  # EDGE in a record that is not filled in.
         ("last_category", np.uint8),
         ("direction", np.int8),
         ("length", np.uint8),  # In characters, up to _MAX_LENGTH.
         ("frequency", np.uint8),
         ("is_abbreviation", np.uint8),
+        ("is_title", np.uint8),
         ("is_ascii", np.uint8),  # Of the first character, once it is normalized.
         ("is_special", np.uint8),  # Whether it is a special case, whose words are set already.
         ("special_prefix", np.uint8),  # Whether a special case starts with it.
@@ -50,6 +55,11 @@ TOKEN_TYPE = np.dtype(
 type TokenTypes = NDArray[np.void]  # TOKEN_TYPE, indexed by `type_id`.
 
 _MAX_LENGTH = 6
+
+
+@compile_inline
+def _hash_affix(graphemes: Graphemes, first: int, stop: int) -> int:
+    return combine_hashes(hash_graphemes(graphemes, first, stop), i64(0)) >> u64(48)
 
 
 @compile_inline
@@ -68,7 +78,10 @@ def encode_token_type(
     token_type.key = hash_graphemes(graphemes, first, stop)
     token_type.shape = hash_shape(graphemes, first, stop)
     token_type.suffix = hash_graphemes(graphemes, max(first, stop - 3), stop)
-    token_type.stem = hash_graphemes(graphemes, first, stop - (last_grapheme.category == PERIOD))
+    token_type.prefix1 = _hash_affix(graphemes, first, first + 1)
+    token_type.prefix3 = _hash_affix(graphemes, first, min(first + 3, stop))
+    token_type.suffix1 = _hash_affix(graphemes, stop - 1, stop)
+    token_type.suffix2 = _hash_affix(graphemes, max(first, stop - 2), stop)
     is_emoticon = first_grapheme.category == COMMA and last_grapheme.category != COMMA
     token_type.first_category = EMOJI if is_emoticon else first_grapheme.category
     token_type.last_category = EMOJI if is_emoticon else last_grapheme.category
@@ -76,5 +89,7 @@ def encode_token_type(
     token_type.length = min(length, _MAX_LENGTH)
     info = look_up_word(lexicon, token_type.key, visible_folds)
     token_type.frequency, token_type.tag = info.frequency, info.tag
-    stem_info = look_up_word(lexicon, token_type.stem, visible_folds)
+    stem = hash_graphemes(graphemes, first, stop - (last_grapheme.category == PERIOD))
+    stem_info = look_up_word(lexicon, stem, visible_folds)
     token_type.is_abbreviation = stem_info.is_abbreviation
+    token_type.is_title = stem_info.is_title and first_grapheme.category == UPPERCASE

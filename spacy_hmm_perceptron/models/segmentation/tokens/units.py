@@ -1,7 +1,7 @@
 """Units: the runs of graphemes that the token model joins into tokens.
 
-A unit is a run of letters, of digits or of one repeated mark, a URL, or any other grapheme. In a
-script that is written without spaces, each letter is a unit.
+A unit is a run of letters, of digits or of one repeated mark, a URL or another conventional
+token, or any other grapheme. In a script that is written without spaces, each letter is a unit.
 """
 
 import numpy as np
@@ -9,11 +9,14 @@ from numpy.typing import NDArray
 
 from ....kernels.hash_table import HashTable
 from ....kernels.jit import compile_inline, i64, u64
+from ..model import ModelArrays
 from ..unicode.characters import (
     DASH,
     DIGIT,
     EDGE,
     HYPHEN,
+    LOWERCASE,
+    OPENING,
     PERIOD,
     PUNCTUATION,
     SPACE,
@@ -31,6 +34,7 @@ from ..vocabulary.lookup import (
     WordInfo,
     look_up_word,
 )
+from .conventional import match_conventional_token
 
 UNIT = np.dtype(
     [
@@ -64,7 +68,7 @@ PADDING = 2
 UNIT_COUNT_SHIFT, FREQUENCY_SHIFT = 18, 16  # Above the bits of TAG_MASK.
 _MAX_WORD_UNITS = 7
 _MAX_LENGTH = 6
-_REPEATED_CATEGORIES = (PERIOD, TERMINAL, HYPHEN, DASH, PUNCTUATION, SYMBOL)
+REPEATED_CATEGORIES = (PERIOD, TERMINAL, HYPHEN, DASH, PUNCTUATION, SYMBOL)
 
 
 @compile_inline
@@ -86,7 +90,7 @@ def _is_in_run(graphemes: Graphemes, index: int, unspaced_scripts: NDArray[np.ui
         return False
     if current.category == DIGIT or current.category == PERIOD:
         return True
-    return previous.key == current.key and current.category in _REPEATED_CATEGORIES
+    return previous.key == current.key and current.category in REPEATED_CATEGORIES
 
 
 @compile_inline
@@ -98,19 +102,19 @@ def _write_edge(units: Units, index: int, shape: int) -> None:
 
 
 @compile_inline
-def find_units(
-    graphemes: Graphemes, grapheme_count: int, unspaced_scripts: NDArray[np.uint32], units: Units
-) -> int:
+def find_units(model: ModelArrays, graphemes: Graphemes, grapheme_count: int, units: Units) -> int:
     """Write each unit's bounds, `category` and `is_unspaced`, and return their number."""
     count = index = url_start = url_stop = i64(0)
+    unspaced_scripts = model.unspaced_scripts
     while index < grapheme_count:
         if index == url_stop:
             url_start, url_stop = find_url(graphemes, index, grapheme_count)
         unit = units[PADDING + count]
         unit.first, unit.category = index, graphemes[index].category
         unit.is_unspaced = _is_unspaced(graphemes[index].script, unspaced_scripts)
-        if index == url_start:
-            index, unit.category = url_stop, URL
+        group, stop = match_conventional_token(graphemes, index, url_start, model.lexicon)
+        if index == url_start or group & model.feature_groups:
+            index, unit.category = url_stop if index == url_start else stop, URL
         else:
             index += 1
             while index < url_start and _is_in_run(graphemes, index, unspaced_scripts):
@@ -173,3 +177,20 @@ def match_words(
                 unit.ending_word = max(unit.ending_word, word)
                 for inner in units[first + 1 : last]:
                     inner.containing_word = max(inner.containing_word, word)
+
+
+@compile_inline
+def continue_after_abbreviation(units: Units, count: int, next_category: int) -> None:
+    """Split an abbreviation before a bracket or the end of a text as it is inside a sentence.
+
+    A text may be a pattern such as `Acme Inc.`, which must have the tokens that it is to match.
+    """
+    last = PADDING + count - 1
+    period, word = units[last], units[last - 1]
+    is_initial = (
+        word.length == 1 and is_letter(word.category) and units[last - 2].category == PERIOD
+    )
+    is_abbreviated = period.category == PERIOD and (word.is_abbreviation > 0 or is_initial)
+    if is_abbreviated and period.length == 1 and next_category in (EDGE, OPENING):
+        for edge in units[last + 1 : last + 1 + PADDING]:
+            edge.shape = LOWERCASE

@@ -11,6 +11,7 @@ from ...learning.ranking import RankingDataset, fit_ranker
 from ...learning.sequence_training import SequenceTrainer
 from ...learning.updates import UPDATE_SIZE
 from ...learning.weights import WeightVector
+from ..feature_groups import ALL_GROUPS
 from ..model import CANDIDATE_SHAPE, JOINABLE_SHAPE, SegmentationModel
 from ..multiword.ranking import PREFIX_FACTOR, SUFFIX_FACTOR
 from ..multiword.rules import NO_RULE, InducedRules, induce_rules
@@ -19,8 +20,15 @@ from ..unicode.graphemes import hash_texts
 from ..unicode.spans import NO_SEPARATOR, PARAGRAPH_SEPARATOR
 from ..vocabulary.entries import ABBREVIATIONS, collect_lexicon_entries
 from ..vocabulary.lookup import ABBREVIATION_BIT
-from ..weight_layout import BOUNDARY, MAX_RULE_COUNT, create_initial_vector, create_unit_weights
-from .augmentation import recase_sentences, surround_words
+from ..weight_layout import (
+    BOUNDARY,
+    CONTINUE_RULE_FEATURE,
+    MAX_RULE_COUNT,
+    START_RULE_FEATURE,
+    create_initial_vector,
+    create_unit_weights,
+)
+from .augmentation import attach_clitics, recase_sentences, surround_words
 from .gold_text import (
     GoldTokens,
     TrainingText,
@@ -30,7 +38,14 @@ from .gold_text import (
     find_unspaced_scripts,
 )
 from .ranking_datasets import build_multiword_dataset, build_sentence_dataset, encode_tokens
-from .unit_dataset import build_unit_dataset
+from .unit_dataset import build_unit_dataset, find_split_token_kinds
+
+
+class LanguageHints(NamedTuple):
+    """What is known of a language apart from the corpus, which overrules it."""
+
+    abbreviations: Collection[str] = ()  # Without their final periods.
+    function_words: Collection[str] = ()  # In lower case.
 
 
 class Hyperparameters(NamedTuple):
@@ -44,6 +59,8 @@ class Hyperparameters(NamedTuple):
 UNIT_HYPERPARAMETERS = Hyperparameters(12, 30, 0.2)
 SENTENCE_HYPERPARAMETERS = Hyperparameters(15, 20, 0.2)
 MULTIWORD_HYPERPARAMETERS = Hyperparameters(15, 30, 0.2)
+# In updates. Doubtful starts are rare among the positions, so training underrates them.
+_START_BIAS = 10
 _MAX_SAMPLE_TOKENS = 300_000  # Only the lexicon uses all of a larger corpus.
 # A sentence may start without final punctuation between two roles, if this many do in the training
 # data, and at least this fraction of such positions.
@@ -63,22 +80,21 @@ def create_untrained_model() -> SegmentationModel:
         trigger_keys=np.zeros(0, np.uint64),
         trigger_rules=np.zeros(0, np.int64),
         weights=create_initial_vector(),
+        feature_groups=ALL_GROUPS,
     )
 
 
-def fit_segmentation_model(
-    gold: GoldTokens, abbreviations: Collection[str], seed: int
-) -> SegmentationModel:
-    """Learn from at least one token.
-
-    abbreviations: of the language, without their final periods.
-    """
+def fit_segmentation_model(gold: GoldTokens, hints: LanguageHints, seed: int) -> SegmentationModel:
+    """Learn from at least one token."""
+    abbreviations = hints.abbreviations
+    gold.remove_typo_splits()
     sample = gold.sample_blocks(_MAX_SAMPLE_TOKENS)
     text = build_training_text(sample)
     unspaced_scripts = find_unspaced_scripts(text)
     lexicon = collect_lexicon_entries(gold, abbreviations, unspaced_scripts)
     if indices := find_boundaries_inside_units(text, unspaced_scripts):
         sample = sample.merge_tokens(indices)
+        sample.remove_typo_splits()
         text = build_training_text(sample)
     induced = induce_rules([example for example, _ in sample.multiwords.values()], MAX_RULE_COUNT)
     model = SegmentationModel(
@@ -89,12 +105,20 @@ def fit_segmentation_model(
         induced.rules,
         *_list_triggers(induced),
         create_initial_vector(joins_abbreviations=_joins_abbreviations(sample, abbreviations)),
+        ALL_GROUPS,
     )
-    weights = _fit_units(model, sample, text, seed)
+    model = replace(model, feature_groups=ALL_GROUPS - find_split_token_kinds(model.arrays, text))
+    synthetic = [
+        surround_words(sample, seed),
+        attach_clitics(sample, hints.function_words, seed),
+        recase_sentences(sample, str.upper),
+    ]
+    weights = _fit_units(model, [*map(build_training_text, synthetic), text], seed)
     types = encode_tokens(model.arrays, text)
     model = replace(model, candidate_starts=_find_candidate_starts(text.tokens[:-1]))
     dataset = _build_recased_sentence_dataset(model, sample, text.tokens, types)
     weights = _fit_ranker(dataset, weights, SENTENCE_HYPERPARAMETERS, seed)
+    weights[[START_RULE_FEATURE + 1, CONTINUE_RULE_FEATURE + 1]] += _START_BIAS * UPDATE_SIZE
 
     gold_rules = np.zeros(len(sample.forms), np.int64)
     for index, (example, _) in sample.multiwords.items():
@@ -159,11 +183,7 @@ def _joins_abbreviations(gold: GoldTokens, abbreviations: Collection[str]) -> bo
     return joined_count >= split_count
 
 
-def _fit_units(
-    model: SegmentationModel, gold: GoldTokens, text: TrainingText, seed: int
-) -> WeightVector:
-    synthetic = surround_words(gold, seed), recase_sentences(gold, str.upper)
-    texts = [*map(build_training_text, synthetic), text]
+def _fit_units(model: SegmentationModel, texts: list[TrainingText], seed: int) -> WeightVector:
     datasets = [build_unit_dataset(model.arrays, text, seed) for text in texts]
     epoch_count, margin, dropout = UNIT_HYPERPARAMETERS
     margins = [margin * UPDATE_SIZE] * (BOUNDARY + 1)

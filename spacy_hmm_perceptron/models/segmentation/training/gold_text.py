@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ..multiword.rules import MultiwordExample
 from ..tokens.records import TOKEN, Tokens
+from ..tokens.units import REPEATED_CATEGORIES
 from ..unicode.characters import (
     ANY_CLUSTER,
     CASELESS,
@@ -74,6 +75,14 @@ class GoldTokens:
                 merged.merge_last(2, is_range=False)
         return merged
 
+    def remove_typo_splits(self) -> None:
+        """Keep whole a misspelled multiword token that is also a word, as `its` for `it's` is."""
+        irregular = self.typos | self.multiwords.keys()
+        words = {form.lower() for index, form in enumerate(self.forms) if index not in irregular}
+        for index in self.typos & self.multiwords.keys():
+            if self.forms[index].lower() in words:
+                del self.multiwords[index]
+
     def sample_blocks(self, max_count: int) -> GoldTokens:
         """At most about `max_count` tokens, as evenly spaced paragraphs of consecutive ones."""
         if len(self.forms) <= max_count:
@@ -112,6 +121,7 @@ class TrainingText(NamedTuple):
     tokens: Tokens  # Each has a type of its own. A last record marks the end.
     # The rest have an item for each character that starts a grapheme.
     categories: NDArray[np.uint8]
+    code_points: NDArray[np.uint32]
     scripts: NDArray[np.uint32]
     token_indices: NDArray[np.int32]  # -1 between tokens.
 
@@ -145,6 +155,7 @@ def build_training_text(gold: GoldTokens) -> TrainingText:
         data,
         tokens,
         CHARACTERS["category"][code_points],
+        code_points,
         CHARACTERS["script"][code_points],
         np.repeat(owners.ravel(), lengths.ravel())[is_base],
     )
@@ -161,10 +172,12 @@ def find_unspaced_scripts(text: TrainingText) -> NDArray[np.uint32]:
 
 
 def find_boundaries_inside_units(text: TrainingText, unspaced_scripts: np.ndarray) -> set[int]:
-    """The tokens that start inside a run of letters or digits, as `n't` does in `don't`."""
+    """The tokens that start inside a run of letters, of digits or of one mark: `n't` in `don't`."""
     is_letter = (text.scripts != 0) & ~np.isin(text.scripts, unspaced_scripts)
     is_digit = text.categories == DIGIT
     is_run = (is_letter[1:] & is_letter[:-1]) | (is_digit[1:] & is_digit[:-1])
+    is_repeated = text.code_points[1:] == text.code_points[:-1]
+    is_run |= is_repeated & np.isin(text.categories[1:], REPEATED_CATEGORIES)
     indices = text.token_indices[1:][is_run & (text.token_indices[1:] != text.token_indices[:-1])]
     tokens = text.tokens[indices]
     return set(

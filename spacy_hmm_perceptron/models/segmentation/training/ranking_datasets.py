@@ -63,14 +63,12 @@ def build_sentence_dataset(
     dataset = allocate_dataset(len(tokens), MAX_SENTENCE_FEATURES, 2, 0)
     dataset.candidate_offsets[:] = 2 * np.arange(len(tokens) + 1)
     dataset.labels.reshape(-1, 2)[:] = 0, 1
-    return dataset.truncate(
-        _write_sentence_examples(model.candidate_starts, tokens, types, dataset)
-    )
+    return dataset.truncate(_write_sentence_examples(model, tokens, types, dataset))
 
 
 @compile_kernel
 def _write_sentence_examples(
-    candidate_starts: NDArray[np.bool_],
+    model: ModelArrays,
     tokens: Tokens,
     types: TokenTypes,
     dataset: RankingDataset,
@@ -78,16 +76,14 @@ def _write_sentence_examples(
     features, offsets = dataset.shared_features, dataset.shared_offsets
     count = zero = i64(0)
     token_count = len(tokens) - 1
-    context = find_next_position(
-        tokens, types, token_count, candidate_starts, Context(zero, zero, zero, zero)
-    )
+    context = find_next_position(model, tokens, types, token_count, Context(zero, zero, zero, zero))
     while context.token_index < token_count:
         offsets[count + 1] = write_sentence_features(
-            tokens, types, context, features, offsets[count]
+            model, tokens, types, context, features, offsets[count]
         )
         dataset.gold_candidates[count] = 2 * count + tokens[context.token_index].starts_sentence
         count += 1
-        context = find_next_position(tokens, types, token_count, candidate_starts, context)
+        context = find_next_position(model, tokens, types, token_count, context)
     return count
 
 

@@ -23,7 +23,7 @@ _MAX_PREFIX_LENGTH = 64  # Of a scheme, a local part or a host name before its m
 
 
 @compile_inline
-def _is_alphanumeric(graphemes: Graphemes, index: int) -> bool:
+def is_alphanumeric(graphemes: Graphemes, index: int) -> bool:
     """Caseless letters do not count: Chinese text has no space before or after a URL."""
     return graphemes[index].category <= DIGIT and graphemes[index].category != CASELESS
 
@@ -33,7 +33,7 @@ def _find_start(graphemes: Graphemes, marker: int, limit: int, marks: tuple[int,
     """The first letter or digit in the run of them and `marks` that ends at `marker`."""
     start = marker
     for index in range(marker - 1, max(limit, marker - _MAX_PREFIX_LENGTH) - 1, -1):
-        if _is_alphanumeric(graphemes, index):
+        if is_alphanumeric(graphemes, index):
             start = index
         elif graphemes[index].ascii not in marks or index + 1 < start < marker:
             break
@@ -41,11 +41,11 @@ def _find_start(graphemes: Graphemes, marker: int, limit: int, marks: tuple[int,
 
 
 @compile_inline
-def _find_host_stop(graphemes: Graphemes, start: int, count: int) -> int:
+def find_host_stop(graphemes: Graphemes, start: int, count: int) -> int:
     """The end of the host name at `start`."""
     stop = start
     for index in range(start, count):
-        if _is_alphanumeric(graphemes, index):
+        if is_alphanumeric(graphemes, index):
             stop = index + 1
         elif graphemes[index].ascii not in _HOST_MARKS or index > stop:
             break
@@ -61,14 +61,14 @@ def _has_period(graphemes: Graphemes, start: int, stop: int) -> bool:
 
 
 @compile_inline
-def _find_path_stop(graphemes: Graphemes, start: int, count: int) -> int:
+def find_path_stop(graphemes: Graphemes, start: int, count: int) -> int:
     """The end of a URL, without the punctuation of the sentence around it."""
     stop, depth = start, 0
     for index in range(start, count):
         code, category = graphemes[index].ascii, graphemes[index].category
         depth += i64(code in _OPENING_BRACKETS) - i64(code in _CLOSING_BRACKETS)
         is_path_letter = category == CASELESS and stop == index and _follows_path(graphemes, index)
-        is_allowed = code > 0 or _is_alphanumeric(graphemes, index) or is_path_letter
+        is_allowed = code > 0 or is_alphanumeric(graphemes, index) or is_path_letter
         if depth < 0 or category == SPACE or code in _DELIMITERS or not is_allowed:
             break
         if code not in _TRAILING_MARKS:
@@ -79,13 +79,13 @@ def _find_path_stop(graphemes: Graphemes, start: int, count: int) -> int:
 @compile_inline
 def _follows_path(graphemes: Graphemes, index: int) -> bool:
     """Whether a caseless letter follows punctuation or such a letter, as in `/wiki/北京`."""
-    return not _is_alphanumeric(graphemes, index - 1)
+    return not is_alphanumeric(graphemes, index - 1)
 
 
 @compile_inline
 def _read_label(graphemes: Graphemes, start: int, count: int) -> int:
     """The three ASCII characters at `start`, packed, if no letter or digit follows them."""
-    if start + 3 > count or (start + 3 < count and _is_alphanumeric(graphemes, start + 3)):
+    if start + 3 > count or (start + 3 < count and is_alphanumeric(graphemes, start + 3)):
         return 0
     label = 0
     for index in range(start, start + 3):
@@ -101,18 +101,18 @@ def find_url(graphemes: Graphemes, first: int, count: int) -> tuple[int, int]:
         start = stop = marker
         if code == _COLON and graphemes[marker + 1].ascii == graphemes[marker + 2].ascii == _SLASH:
             start = _find_start(graphemes, marker, first, _SCHEME_MARKS)
-            stop = _find_path_stop(graphemes, marker, count) if start < marker else marker
+            stop = find_path_stop(graphemes, marker, count) if start < marker else marker
         elif code == _AT:
             start = _find_start(graphemes, marker, first, _LOCAL_PART_MARKS)
-            stop = _find_host_stop(graphemes, marker + 1, count) if start < marker else marker
+            stop = find_host_stop(graphemes, marker + 1, count) if start < marker else marker
             stop = stop if _has_period(graphemes, marker, stop) else marker
-        elif code == _PERIOD and _is_alphanumeric(graphemes, marker + 1):
+        elif code == _PERIOD and is_alphanumeric(graphemes, marker + 1):
             is_www = marker - 3 >= first and _read_label(graphemes, marker - 3, count) == _WWW
             if is_www or _read_label(graphemes, marker + 1, count) in _DOMAINS:
                 start = marker - 3 if is_www else _find_start(graphemes, marker, first, _HOST_MARKS)
-                stop = _find_host_stop(graphemes, marker + 1, count) if start < marker else marker
+                stop = find_host_stop(graphemes, marker + 1, count) if start < marker else marker
                 if stop < count and graphemes[stop].ascii == _SLASH:
-                    stop = _find_path_stop(graphemes, stop, count)
+                    stop = find_path_stop(graphemes, stop, count)
                 elif stop < count and graphemes[stop].ascii == _AT:
                     stop = marker  # The local part of an address.
         if start < marker and stop > marker + 1:

@@ -16,6 +16,7 @@ from .lookup import (
     LAST_PART_OFFSET,
     TAG_MASK,
     TAG_SHIFT,
+    TITLE_BIT,
     get_folds,
 )
 
@@ -27,6 +28,13 @@ ABBREVIATIONS = frozenset(
         *("dr", "e.g", "eds", "eq", "eqs", "esp", "etc", "excl", "ext", "fig", "figs", "govt"),
         *("i.e", "ibid", "incl", "misc", "mlle", "mme", "mr", "mrs", "nr", "p", "pp", "prof"),
         *("ref", "refs", "resp", "sect", "seq", "st", "viz", "vol", "vols", "vs"),
+    }
+)
+# No sentence ends between one of these, if it is an abbreviation in the language, and a name.
+TITLES = frozenset(
+    {
+        *("capt", "col", "dott", "dr", "dra", "gen", "gov", "lt", "messrs", "mgr", "mlle", "mme"),
+        *("mr", "mrs", "ms", "mt", "prof", "rep", "rev", "sen", "sgt", "sra", "srta"),
     }
 )
 
@@ -53,6 +61,8 @@ def collect_lexicon_entries(
     key_ids, entries = keys.searchsorted(occurrences.keys), np.zeros(len(keys), np.int64)
     np.bitwise_or.at(entries, key_ids, np.int64(1) << occurrences.folds)
     entries[keys.searchsorted(abbreviation_keys)] |= ABBREVIATION_BIT
+    title_keys = np.intersect1d(abbreviation_keys, hash_texts([*TITLES]))
+    entries[keys.searchsorted(title_keys)] |= TITLE_BIT
 
     tag_count = occurrences.tag_ids.max() + 1
     pairs, counts = np.unique(key_ids * tag_count + occurrences.tag_ids, return_counts=True)
@@ -97,8 +107,13 @@ def _split_parts(form: str, unspaced_scripts: set[int]) -> list[str]:
 def _select_abbreviations(
     gold: GoldTokens, token_keys: NDArray[np.uint64], abbreviations: Collection[str]
 ) -> NDArray[np.uint64]:
-    """The built-in abbreviations, and those others that the corpus does not use as words."""
+    """The built-in abbreviations, and those others that the corpus mostly writes with a period."""
     without_period = np.flatnonzero([form != "." for form in gold.forms[1:]])
     word_keys, counts = np.unique(token_keys[without_period], return_counts=True)
-    keys = np.setdiff1d(hash_texts(list(abbreviations)), word_keys[counts > 1])
+    stems = [form[:-1] for form in gold.forms if form[-1] == "." and form[-3:-1].isalpha()]
+    stem_keys, stem_counts = np.unique(hash_texts([x for x in stems if x[1:]]), return_counts=True)
+    _, word_indices, stem_indices = np.intersect1d(word_keys, stem_keys, return_indices=True)
+    counts[word_indices] -= stem_counts[stem_indices]
+    keys = np.union1d(hash_texts(list(abbreviations)), stem_keys[stem_counts > 1])
+    keys = np.setdiff1d(keys, word_keys[counts > 1])
     return np.union1d(keys, hash_texts(list(ABBREVIATIONS)))

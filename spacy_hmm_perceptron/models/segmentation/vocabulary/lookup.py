@@ -17,6 +17,8 @@ ALL_FOLDS = (1 << FOLD_COUNT) - 1
 # An entry has a bit for each fold, then this bit, then the id of the word's most frequent tag.
 ABBREVIATION_BIT = 1 << FOLD_COUNT
 TAG_SHIFT, TAG_MASK = FOLD_COUNT + 1, 0xFFFF
+TITLE_BIT = (TAG_MASK + 1) << TAG_SHIFT  # For an abbreviation that precedes a name.
+MAX_FREQUENCY = 3
 # The first and last syllable or character of a word have entries too, at their keys plus these.
 FIRST_PART_OFFSET, LAST_PART_OFFSET = u64(1), u64(2)
 
@@ -24,9 +26,10 @@ FIRST_PART_OFFSET, LAST_PART_OFFSET = u64(1), u64(2)
 class WordInfo(NamedTuple):
     """What the visible folds say about a key."""
 
-    frequency: int  # 0 if unknown, then 1 to 3.
+    frequency: int  # 0 if unknown, then 1 to MAX_FREQUENCY.
     tag: int  # 0 if unknown.
     is_abbreviation: bool  # If a period follows.
+    is_title: bool
 
 
 def get_folds(byte_offsets: NDArray[np.int64], byte_count: int) -> NDArray[np.int64]:
@@ -45,10 +48,11 @@ def look_up_word(lexicon: HashTable, key: int, visible_folds: int) -> WordInfo:
     """Look up a key in the folds whose bits are set in `visible_folds`."""
     entry = max(find_key(lexicon, key), 0)
     folds, frequency = entry & visible_folds, 0
-    for _ in range(3):
+    for _ in range(MAX_FREQUENCY):
         frequency += i64(folds > 0)
         folds &= folds - 1
-    return WordInfo(frequency, entry >> TAG_SHIFT if frequency else 0, entry & ABBREVIATION_BIT > 0)
+    tag = entry >> TAG_SHIFT & TAG_MASK if frequency else 0
+    return WordInfo(frequency, tag, entry & ABBREVIATION_BIT > 0, entry & TITLE_BIT > 0)
 
 
 @compile_kernel
