@@ -52,3 +52,10 @@ def rule_model(tmp_path_factory):
     directory = tmp_path_factory.mktemp("rules") / "model"
     run_cli("train", TRAIN, "--output", directory, "--tokenizer", "spacy")
     return directory
+
+
+@pytest.fixture(scope="session")
+def corpora_directory():
+    if "NLTK_DATA" not in os.environ:
+        pytest.skip("set NLTK_DATA to a directory with NLTK's corpora/")
+    return Path(os.environ["NLTK_DATA"], "corpora")

@@ -48,7 +48,9 @@ def test_help_has_whole_descriptions_and_no_python_types():
     names = re.findall(r"^  ([a-z-]+)  ", overview.partition("Commands:")[2], re.MULTILINE)
     assert names[:2] == ["train", "tag"] and "...\n" not in overview.partition("\n")[2]
     for name in names:
-        assert not re.search(r"<(str|int|path|list)|\[\[", run_cli(name, "--help").stdout)
+        assert not re.search(
+            r"<(str|int|int range|path|list\[\w+\])>|\[\[", run_cli(name, "--help").stdout
+        )
 
 
 def test_version_is_that_of_the_package():

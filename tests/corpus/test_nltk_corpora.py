@@ -1,9 +1,7 @@
 """Real corpora in formats other than CoNLL-U."""
 
-import os
 import re
 from itertools import accumulate
-from pathlib import Path
 
 import pytest
 
@@ -12,13 +10,6 @@ from spacy_hmm_perceptron.corpus.files.streams import ReadOptions
 from spacy_hmm_perceptron.corpus.reading import read_corpus_files, select_corpus_files
 
 from .formats.tables.helpers import read_file
-
-
-@pytest.fixture(scope="module")
-def corpora_directory():
-    if "NLTK_DATA" not in os.environ:
-        pytest.skip("set NLTK_DATA to a directory with NLTK's corpora/")
-    return Path(os.environ["NLTK_DATA"], "corpora")
 
 
 @pytest.mark.parametrize(

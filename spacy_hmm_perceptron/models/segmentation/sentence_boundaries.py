@@ -21,6 +21,7 @@ from .unicode.characters import (
     LOWERCASE,
     OPENING,
     PERIOD,
+    PUNCTUATION,
     QUOTE,
     TERMINAL,
     UPPERCASE,
@@ -37,6 +38,7 @@ from .weight_layout import (
 MAX_SENTENCE_FEATURES = 64
 _MAX_SKIPPED_TOKENS = 3
 _MAX_LIST_NUMBER_LENGTH = 2
+_MAX_VERB_DISTANCE = 10
 
 
 class Context(NamedTuple):
@@ -131,10 +133,17 @@ def _is_attached_dash(token: Record) -> bool:
 
 @compile_inline
 def _breaks_reader_rule(tokens: Tokens, types: TokenTypes, context: Context) -> bool:
-    """Whether a position is before the dash in `Stop!-- Go`, or in `al. (2011)` or `Mr. Li`."""
+    """Whether a position follows the mark in `No!-- Go`, `a.pdf`, `al. (2011)` or `Mr. Li`.
+
+    Or whether it precedes `@name`, `#topic` or `&amp;`, with no final mark.
+    """
     index, _, anchor, _ = context
-    if _is_attached_dash(tokens[index]):
+    token = tokens[index]
+    is_attached = token.separator == NO_SEPARATOR and tokens[index - 1].role == PERIOD
+    if _is_attached_dash(token) or (is_attached and token.role == LOWERCASE):
         return True
+    if token.role == PUNCTUATION and types[token.type_id].last_category <= COMMA:
+        return not _is_final(types[tokens[anchor].type_id].last_category)
     if anchor < index - 1 or not _follows_abbreviation(tokens, types, anchor):
         return False
     word = types[tokens[anchor - (tokens[anchor].role == PERIOD)].type_id]
@@ -196,6 +205,19 @@ def _choose_rule_feature(
         or not mark.is_ascii
     )
     return START_RULE_FEATURE if is_separated and not is_lowercase else CONTINUE_RULE_FEATURE
+
+
+@compile_inline
+def _find_verb(tokens: Tokens, types: TokenTypes, first: int, stop: int, step: int) -> int:
+    """The distance class, from 1, of the nearest verb before `stop` or a final mark. 0 if none."""
+    for index in range(first, stop, step):
+        if types[tokens[index].type_id].is_verb:
+            distance = abs(index - first)
+            return u64(1 + min(distance, 3) + (distance > 5))
+        is_last = tokens[index + (step > 0)].separator == PARAGRAPH_SEPARATOR
+        if is_last or (step > 0 and _is_final(tokens[index].role)):
+            break
+    return u64(0)
 
 
 @compile_inline
@@ -274,7 +296,14 @@ def write_sentence_features(
         return stop
     right3_index = right2_index + i64(tokens[right2_index + 1].separator != PARAGRAPH_SEPARATOR)
     right3 = types[tokens[right3_index].type_id]
+    left_stop = max(sentence_start, index - _MAX_VERB_DISTANCE) - 1
+    left_verb = _find_verb(tokens, types, index - 1, left_stop, i64(-1))
+    right_verb = _find_verb(tokens, types, index, index + _MAX_VERB_DISTANCE, i64(1))
     wide_keys = (
+        combine(left_verb, right_verb),
+        combine(left_verb, right.key),
+        combine(right_verb, right.key),
+        combine(left_verb, length),
         u64(mark.suffix1),
         u64(mark.suffix2),
         u64(before_mark.suffix1),

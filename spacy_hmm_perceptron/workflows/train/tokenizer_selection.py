@@ -19,12 +19,15 @@ _HELD_OUT_PERIOD = 5
 _MAX_HELD_OUT_WORDS = 5_000
 _FIRST_SAMPLE_WORDS = 20_000
 _MAX_SAMPLE_WORDS = 200_000
+# The rules must win by more than chance would give, if either were as likely to make each error.
+# On a tiny corpus, which cannot show that, this many errors for each word are enough.
+_MIN_STANDARD_DEVIATIONS, _CLEAR_GAIN = 2, 0.01
 
 
 class _Result(NamedTuple):
-    """A tokenizer's scores. `score` counts a word and a sentence as one error each."""
+    """A tokenizer's scores. A wrong word and a wrong sentence are one error each."""
 
-    score: float
+    error_count: float
     description: str
 
 
@@ -45,26 +48,32 @@ def select_tokenizer(lang: str, sentences: Sequence[Sentence]) -> tuple[str, str
         sample = _sample_blocks(training_blocks, max_words)
         learned = fit_pipeline(PipelineSettings(lang=lang, tokenizer="learned"), sample)
         learned_result = _score_tokenizer(learned, held_out)
-        is_better = learned_result.score >= rules_result.score
-        if is_better or len(sample) == sum(map(len, training_blocks)):
+        counts = learned_result.error_count, rules_result.error_count
+        noise = _MIN_STANDARD_DEVIATIONS * sum(counts) ** 0.5
+        is_adequate = counts[0] - counts[1] <= min(noise, _CLEAR_GAIN * _count_words(held_out))
+        if is_adequate or len(sample) == sum(map(len, training_blocks)):
             break
-    return "learned" if is_better else "spacy", (
+    return "learned" if is_adequate else "spacy", (
         f"on held-out training sentences, learned has {learned_result.description}, "
         f"and spacy has {rules_result.description}"
     )
 
 
+def _count_words(sentences: Sequence[Sentence]) -> int:
+    return sum(len(sentence.words) for sentence in sentences)
+
+
 def _sample_blocks(blocks: Sequence[Sequence[Sentence]], max_words: int) -> list[Sentence]:
     """The sentences of evenly spaced blocks, with about `max_words` words if there are more."""
-    word_count = sum(len(sentence.words) for block in blocks for sentence in block)
+    word_count = sum(map(_count_words, blocks))
     return [*block for block in blocks[:: max(1, round(word_count / max_words))]]
 
 
 def _score_tokenizer(nlp: Language, held_out: Sequence[Sentence]) -> _Result:
     scores = compute_raw_text_scores(held_out, predict_from_raw_text(nlp, held_out))
-    word_count = sum(len(sentence.words) for sentence in held_out)
+    word_count = _count_words(held_out)
     return _Result(
-        word_count * scores["Words"] + len(held_out) * scores["Sentences"],
+        word_count * (1 - scores["Words"]) + len(held_out) * (1 - scores["Sentences"]),
         " and ".join(
             f"{name} {format_percentage(scores[name])}" for name in ("Words", "Sentences")
         ),

@@ -127,6 +127,6 @@ def test_train_says_what_it_read_and_is_not_blocked_by_a_file_manager(tmp_path):
     run_cli(*command)
     write_file(tmp_path / "model", "", ".DS_Store")
     messages = run_cli(*command).stderr
-    for expected in ("a.csv: format csv", "a.csv: columns word,pos", "Read 2 entries"):
+    for expected in ("a.csv: format csv", "a.csv: columns word,tag", "Read 2 entries"):
         assert expected in messages
     assert "Tag set for tag: n (5), v (5); rare: N (1), v? (1)" in messages

@@ -6,7 +6,7 @@ with its affixes; another applies only to its own form.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import accumulate, pairwise, takewhile
 from operator import eq
 from typing import NamedTuple
@@ -98,8 +98,15 @@ class InducedRules(NamedTuple):
     general_rule_ids: list[int]  # The rules that apply to any token with their affixes.
 
 
-def induce_rules(examples: Sequence[MultiwordExample], max_rule_count: int) -> InducedRules:
-    """Give each example the rule that explains the most distinct forms."""
+def induce_rules(
+    examples: Sequence[MultiwordExample],
+    max_rule_count: int,
+    typos: Collection[MultiwordExample] = (),
+) -> InducedRules:
+    """Give each example the rule that explains the most distinct forms.
+
+    typos: the examples that are misspelled. A rule that mostly has those is not general.
+    """
     options = {
         example: rules
         for example, _ in Counter(examples).most_common()
@@ -112,9 +119,12 @@ def induce_rules(examples: Sequence[MultiwordExample], max_rule_count: int) -> I
         example: max(rules, key=form_counts.__getitem__) for example, rules in options.items()
     }
     rules = list(dict.fromkeys([NO_RULE, *selected.values()]))[:max_rule_count]
+    votes: Counter[Rule] = Counter()
+    for example, rule in selected.items():
+        votes[rule] += -1 if example in typos else 1
     ids = {rule: rule_id for rule_id, rule in enumerate(rules)}
     return InducedRules(
         rules,
         {example: ids[rule] for example, rule in selected.items() if rule in ids},
-        [ids[rule] for rule in rules if form_counts[rule] > 1 and rule.stem_index >= 0],
+        [ids[x] for x in rules if form_counts[x] > 1 and x.stem_index >= 0 and votes[x] > 0],
     )

@@ -15,7 +15,7 @@ _EYES, _NOSES = tuple(b":;="), tuple(b"-'^")
 _MOUTHS = tuple(b")(][/\\|*dpo3")
 _UPRIGHT_EYES = tuple(b"^-><;ot*")
 _AT, _HASH, _UNDERSCORE, _SLASH, _PLUS, _PERIOD, _COMMA = b"@#_/+.,"
-_LESS, _GREATER, _THREE, _OPENING = b"<>3("
+_LESS, _GREATER, _THREE, _OPENING, _COLON, _LETTERS = b"<>3(:a"
 _MAX_FRACTION_DIGITS, _MAX_LANGUAGE_LETTERS = 2, 7
 _MIN_HOST_LENGTH, _MAX_HOST_LENGTH = 3, 64
 _LONG_DOMAINS = tuple(
@@ -60,7 +60,9 @@ def _match_emoticon(graphemes: Graphemes, first: int, count: int) -> int:
             index += _get_code(graphemes, index + 1, count) in _NOSES
         mouth = _get_code(graphemes, index + 1, count)
         follows_digit = first > 0 and graphemes[first - 1].category == DIGIT
-        if mouth in _MOUTHS and (is_free or not (mouth == _THREE or follows_digit)):
+        # After a word, `x=p` and `1:3` are no emoticons, but `you:p` and `ok;)` are.
+        is_clear = not follows_digit and mouth != _THREE and (code == _COLON or mouth < _LETTERS)
+        if mouth in _MOUTHS and (is_free or is_clear):
             stop = _skip_code(graphemes, index + 1, count, mouth)
     elif is_free and code == _LESS and second == _THREE:
         stop = _skip_code(graphemes, first + 1, count, second)

@@ -46,6 +46,7 @@ TOKEN_TYPE = np.dtype(
         ("frequency", np.uint8),
         ("is_abbreviation", np.uint8),
         ("is_title", np.uint8),
+        ("is_verb", np.uint8),
         ("is_ascii", np.uint8),  # Of the first character, once it is normalized.
         ("is_special", np.uint8),  # Whether it is a special case, whose words are set already.
         ("special_prefix", np.uint8),  # Whether a special case starts with it.
@@ -88,7 +89,11 @@ def encode_token_type(
     token_type.direction, token_type.is_ascii = first_grapheme.direction, first_grapheme.ascii > 0
     token_type.length = min(length, _MAX_LENGTH)
     info = look_up_word(lexicon, token_type.key, visible_folds)
-    token_type.frequency, token_type.tag = info.frequency, info.tag
+    token_type.frequency, token_type.tag, token_type.is_verb = (
+        info.frequency,
+        info.tag,
+        info.is_verb,
+    )
     stem = hash_graphemes(graphemes, first, stop - (last_grapheme.category == PERIOD))
     stem_info = look_up_word(lexicon, stem, visible_folds)
     token_type.is_abbreviation = stem_info.is_abbreviation

@@ -22,6 +22,7 @@ from ..unicode.characters import (
     SPACE,
     SYMBOL,
     TERMINAL,
+    UPPERCASE,
     URL,
     is_letter,
 )
@@ -181,7 +182,7 @@ def match_words(
 
 @compile_inline
 def continue_after_abbreviation(units: Units, count: int, next_category: int) -> None:
-    """Split an abbreviation before a bracket or the end of a text as it is inside a sentence.
+    """Split `U.K.`, and any abbreviation before a bracket or a text's end, as inside a sentence.
 
     A text may be a pattern such as `Acme Inc.`, which must have the tokens that it is to match.
     """
@@ -191,6 +192,7 @@ def continue_after_abbreviation(units: Units, count: int, next_category: int) ->
         word.length == 1 and is_letter(word.category) and units[last - 2].category == PERIOD
     )
     is_abbreviated = period.category == PERIOD and (word.is_abbreviation > 0 or is_initial)
-    if is_abbreviated and period.length == 1 and next_category in (EDGE, OPENING):
+    is_name = is_initial and word.category == UPPERCASE
+    if is_abbreviated and period.length == 1 and (is_name or next_category in (EDGE, OPENING)):
         for edge in units[last + 1 : last + 1 + PADDING]:
             edge.shape = LOWERCASE

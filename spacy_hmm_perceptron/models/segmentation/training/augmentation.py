@@ -1,9 +1,10 @@
 """Synthetic training text, for ways of typing that a treebank may lack."""
 
 import random
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
-from itertools import pairwise, starmap
+from itertools import cycle, islice, pairwise, starmap
 from statistics import mode
 
 from ...text.normalization import normalize_word
@@ -15,7 +16,9 @@ _RECASED_SENTENCE_COUNT, _RECASING_PERIOD = 5, 60  # The first so many sentences
 # Each of these is a token wherever it stands next to a word.
 _ENCLOSING_MARKS = "_*'"
 _TRAILING_MARKS = ",;:!?"
-_MIN_ATTESTED_CLITICS, _MAX_UNKNOWN_CLITIC_LENGTH, _HOSTS_PER_CLITIC = 3, 3, 6
+_MIN_ATTESTED_CLITICS, _MAX_UNKNOWN_CLITIC_LENGTH, _HOSTS_PER_CLITIC = 3, 3, 8
+_INITIALS_PERIOD = 60
+_INITIALS = re.compile(r"(\w\.){2,}")
 _INFIXES = ("--", "—", "...")
 
 
@@ -34,6 +37,28 @@ def recase_sentences(gold: GoldTokens, recase: Callable[[str], str]) -> GoldToke
                 separator = PARAGRAPH_SEPARATOR if starts_run else gold.separators[index]
                 recased.append(recase(gold.forms[index]), separator, index == indices.start, "")
     return recased
+
+
+def end_with_initials(gold: GoldTokens) -> GoldTokens:
+    """Pairs of sentences, in which a token such as `U.S.` takes the place of the final period.
+
+    A treebank may split that period off, but the tokenizer does not. For contrast, the token also
+    replaces each word before a name in the second sentence.
+    """
+    pairs, forms = GoldTokens(), gold.forms
+    initials = cycle([form for form in forms if form.isupper() and _INITIALS.fullmatch(form)])
+    for first, second in islice(pairwise(_iter_sentences(gold)), 0, None, _INITIALS_PERIOD):
+        is_clear = forms[first[-1]] == "." and gold.tags[second.start] not in ("NOUN", "PROPN", "")
+        if is_clear and len(first) > 2 and (form := next(initials, None)):
+            names = [
+                index for index in second if forms[index].istitle() and forms[index - 1].islower()
+            ]
+            for index in (*first[:-1], *second):
+                separator = PARAGRAPH_SEPARATOR if index == first.start else gold.separators[index]
+                is_modifier = index > second.start and index + 1 in names
+                text = form if index == first[-2] or is_modifier else forms[index]
+                pairs.append(text, separator, index == second.start, "")
+    return pairs
 
 
 def surround_words(gold: GoldTokens, seed: int) -> GoldTokens:
@@ -67,37 +92,38 @@ def _make_chunk(words: list[str], rng: random.Random) -> list[str]:
     return rng.choice(chunks if quote == "'" else [*chunks, [quote, first], [first, quote]])
 
 
-def _list_clitics(gold: GoldTokens, function_words: Collection[str]) -> list[str]:
+def find_clitics(gold: GoldTokens, function_words: Collection[str]) -> dict[str, str]:
     """Elisions such as `t'`, and words such as `-tu`, if the corpus has several of their kind.
 
     A word can follow a hyphen if it has the usual tag of those that do, or is short and unknown.
+    RETURNS: The tag of each clitic.
     """
     pairs = reversed(Counter(zip(gold.forms, gold.tags, strict=True)).most_common())
     tags = {normalize_word(form).lower(): tag for (form, tag), _ in pairs}
-    elisions = [word for word in function_words if word[-1:] == "'" and word[:-1].isalpha()]
-    clitics = elisions if len(tags.keys() & elisions) >= _MIN_ATTESTED_CLITICS else []
-    words = list(filter(str.isalpha, function_words))
-    attested_tags = [tags[f"-{word}"] for word in sorted(words) if f"-{word}" in tags]
-    if len(attested_tags) >= _MIN_ATTESTED_CLITICS and (tag := mode(attested_tags)):
-        clitics += (
-            f"-{word}"
-            for word in words
-            if tags.get(word, tag * (len(word) <= _MAX_UNKNOWN_CLITIC_LENGTH)) == tag
-        )
-    return sorted(clitics)
+    clitics: dict[str, str] = {}
+    elisions = {word: word for word in function_words if word[-1:] == "'" and word[:-1].isalpha()}
+    for words in elisions, {f"-{word}": word for word in function_words if word.isalpha()}:
+        attested_tags = [tags[form] for form in sorted(words) if form in tags]
+        if len(attested_tags) >= _MIN_ATTESTED_CLITICS:
+            tag = mode(attested_tags)
+            for form, word in sorted(words.items()):
+                is_plausible = form == word or len(word) <= _MAX_UNKNOWN_CLITIC_LENGTH
+                if form in tags or (tags[word] == tag if word in tags else is_plausible):
+                    clitics[form] = tags.get(form, tag)
+    return clitics
 
 
-def attach_clitics(gold: GoldTokens, function_words: Collection[str], seed: int) -> GoldTokens:
-    """Chunks with each of the language's clitics, some of which the corpus may lack."""
+def attach_clitics(gold: GoldTokens, clitics: Collection[str], seed: int) -> GoldTokens:
+    """Chunks with each of `clitics`."""
     rng, chunks = random.Random(seed), GoldTokens()
-    clitics = _list_clitics(gold, function_words)
     hosts = sorted(
         form for form in set(gold.forms) if clitics and form.isalpha() and form.islower()
     )
-    for clitic in clitics * _HOSTS_PER_CLITIC if hosts else ():
-        host, marks = rng.choice(hosts), rng.choice([[], [], [rng.choice(_TRAILING_MARKS)]])
+    for clitic in [*clitics] * _HOSTS_PER_CLITIC if hosts else ():
+        host = rng.choice(hosts)[: rng.choice([2, 3, 5, None])]  # Most prefixes are unknown words.
+        marks = rng.choice([[], [], [rng.choice(_TRAILING_MARKS)], ["."]])
         if clitic.startswith("-"):
-            _append_chunk(chunks, [host, clitic, *marks])
+            _append_chunk(chunks, [rng.choice([host, host.capitalize()]), clitic, *marks])
         else:
             form = rng.choice([clitic, clitic.capitalize()])
             _append_chunk(chunks, [form, host, *marks])

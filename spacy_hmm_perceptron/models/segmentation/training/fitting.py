@@ -28,7 +28,13 @@ from ..weight_layout import (
     create_initial_vector,
     create_unit_weights,
 )
-from .augmentation import attach_clitics, recase_sentences, surround_words
+from .augmentation import (
+    attach_clitics,
+    end_with_initials,
+    find_clitics,
+    recase_sentences,
+    surround_words,
+)
 from .gold_text import (
     GoldTokens,
     TrainingText,
@@ -57,7 +63,7 @@ class Hyperparameters(NamedTuple):
 
 
 UNIT_HYPERPARAMETERS = Hyperparameters(12, 30, 0.2)
-SENTENCE_HYPERPARAMETERS = Hyperparameters(15, 20, 0.2)
+SENTENCE_HYPERPARAMETERS = Hyperparameters(20, 100, 0.05)
 MULTIWORD_HYPERPARAMETERS = Hyperparameters(15, 30, 0.2)
 # In updates. Doubtful starts are rare among the positions, so training underrates them.
 _START_BIAS = 10
@@ -91,12 +97,15 @@ def fit_segmentation_model(gold: GoldTokens, hints: LanguageHints, seed: int) ->
     sample = gold.sample_blocks(_MAX_SAMPLE_TOKENS)
     text = build_training_text(sample)
     unspaced_scripts = find_unspaced_scripts(text)
-    lexicon = collect_lexicon_entries(gold, abbreviations, unspaced_scripts)
+    clitics = find_clitics(gold, hints.function_words)
+    lexicon = collect_lexicon_entries(gold, abbreviations, clitics, unspaced_scripts)
     if indices := find_boundaries_inside_units(text, unspaced_scripts):
         sample = sample.merge_tokens(indices)
         sample.remove_typo_splits()
         text = build_training_text(sample)
-    induced = induce_rules([example for example, _ in sample.multiwords.values()], MAX_RULE_COUNT)
+    examples = {index: example for index, (example, _) in sample.multiwords.items()}
+    typos = {examples[index] for index in sample.typos & examples.keys()}
+    induced = induce_rules([*examples.values()], MAX_RULE_COUNT, typos)
     model = SegmentationModel(
         unspaced_scripts,
         find_joinable_categories(text),
@@ -110,28 +119,29 @@ def fit_segmentation_model(gold: GoldTokens, hints: LanguageHints, seed: int) ->
     model = replace(model, feature_groups=ALL_GROUPS - find_split_token_kinds(model.arrays, text))
     synthetic = [
         surround_words(sample, seed),
-        attach_clitics(sample, hints.function_words, seed),
+        attach_clitics(sample, clitics, seed),
         recase_sentences(sample, str.upper),
     ]
     weights = _fit_units(model, [*map(build_training_text, synthetic), text], seed)
     types = encode_tokens(model.arrays, text)
     model = replace(model, candidate_starts=_find_candidate_starts(text.tokens[:-1]))
-    dataset = _build_recased_sentence_dataset(model, sample, text.tokens, types)
+    dataset = _build_augmented_sentence_dataset(model, sample, text.tokens, types)
     weights = _fit_ranker(dataset, weights, SENTENCE_HYPERPARAMETERS, seed)
     weights[[START_RULE_FEATURE + 1, CONTINUE_RULE_FEATURE + 1]] += _START_BIAS * UPDATE_SIZE
 
     gold_rules = np.zeros(len(sample.forms), np.int64)
-    for index, (example, _) in sample.multiwords.items():
+    for index, example in examples.items():
         gold_rules[index] = induced.rule_ids.get(example, 0)
     dataset = build_multiword_dataset(model.arrays, text, types, gold_rules)
     return replace(model, weights=_fit_ranker(dataset, weights, MULTIWORD_HYPERPARAMETERS, seed))
 
 
-def _build_recased_sentence_dataset(
+def _build_augmented_sentence_dataset(
     model: SegmentationModel, gold: GoldTokens, tokens: Tokens, types: TokenTypes
 ) -> RankingDataset:
-    """The examples of the corpus, and of some of it in capitals and in lower case."""
-    texts = [build_training_text(recase_sentences(gold, case)) for case in (str.upper, str.lower)]
+    """The examples of the corpus, and of synthetic variants of some of its sentences."""
+    synthetic = [recase_sentences(gold, case) for case in (str.upper, str.lower)]
+    texts = [*map(build_training_text, [*synthetic, end_with_initials(gold)])]
     type_arrays = [types, *(encode_tokens(model.arrays, text) for text in texts)]
     token_arrays = [tokens, *(text.tokens for text in texts)]
     return build_sentence_dataset(model.arrays, token_arrays, type_arrays)

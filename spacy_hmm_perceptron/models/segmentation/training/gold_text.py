@@ -1,5 +1,6 @@
 """The training data as one text with gold tokens, and the conventions that it shows."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ from ..unicode.spans import NO_SEPARATOR, PARAGRAPH_SEPARATOR
 SEPARATOR_TEXTS = ("", " ", "\n\n")  # By separator kind, which is also their length.
 MULTIWORD_TAG = "multiword token"
 _BLOCK_LENGTH = 2000
+_MIN_TYPO_COUNT = 3
 # A script is unspaced if more than this fraction of its adjacent letters are in different tokens.
 _MIN_UNSPACED_FRACTION = 0.05
 # Spaces between two categories are joinable if this many, and this fraction, are inside tokens.
@@ -76,11 +78,18 @@ class GoldTokens:
         return merged
 
     def remove_typo_splits(self) -> None:
-        """Keep whole a misspelled multiword token that is also a word, as `its` for `it's` is."""
-        irregular = self.typos | self.multiwords.keys()
+        """Keep whole a misspelled multiword token that is rare, or is also a word, as `its` is.
+
+        Where a corpus has ranges for words such as `cannot`, one without a range lacks a space.
+        """
+        examples = {index: x for index, (x, _) in self.multiwords.items() if x.form.isalpha()}
+        if any(x.is_range and "".join(x.words) == x.form for x in examples.values()):
+            self.typos |= {index for index, example in examples.items() if not example.is_range}
+        irregular, indices = self.typos | self.multiwords.keys(), self.typos & examples.keys()
         words = {form.lower() for index, form in enumerate(self.forms) if index not in irregular}
-        for index in self.typos & self.multiwords.keys():
-            if self.forms[index].lower() in words:
+        counts = Counter(self.forms[index].lower() for index in indices)
+        for index in indices:
+            if (form := self.forms[index].lower()) in words or counts[form] < _MIN_TYPO_COUNT:
                 del self.multiwords[index]
 
     def sample_blocks(self, max_count: int) -> GoldTokens:

@@ -1,6 +1,6 @@
 """Collecting the lexicon's entries from the training data."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -13,10 +13,12 @@ from ..unicode.graphemes import hash_texts, split_graphemes
 from .lookup import (
     ABBREVIATION_BIT,
     FIRST_PART_OFFSET,
+    FOLD_COUNT,
     LAST_PART_OFFSET,
     TAG_MASK,
     TAG_SHIFT,
     TITLE_BIT,
+    VERB_BIT,
     get_folds,
 )
 
@@ -43,19 +45,22 @@ class _Occurrences(NamedTuple):
     keys: NDArray[np.uint64]
     folds: NDArray[np.uint8]
     tag_ids: NDArray[np.int64]
+    tags: list[str]  # By id.
 
 
 def collect_lexicon_entries(
     gold: GoldTokens,
     abbreviations: Collection[str],
+    clitics: Mapping[str, str],
     unspaced_scripts: NDArray[np.uint32],
 ) -> tuple[NDArray[np.uint64], NDArray[np.int64]]:
     """The sorted keys and the entries of all words, their parts, and abbreviations.
 
     abbreviations: of the language, without their final periods.
+    clitics: words with their tags, which count as occurring in every fold.
     """
     starts, stops = gold.compute_byte_offsets()
-    occurrences = _list_occurrences(gold, get_folds(starts, stops[-1]), unspaced_scripts)
+    occurrences = _list_occurrences(gold, get_folds(starts, stops[-1]), clitics, unspaced_scripts)
     abbreviation_keys = _select_abbreviations(gold, occurrences.keys, abbreviations)
     keys = np.union1d(occurrences.keys, abbreviation_keys)
     key_ids, entries = keys.searchsorted(occurrences.keys), np.zeros(len(keys), np.int64)
@@ -69,18 +74,28 @@ def collect_lexicon_entries(
     pair_keys, pair_tags = np.divmod(pairs[np.argsort(-counts, kind="stable")], tag_count)
     known_ids, most_frequent = np.unique(pair_keys, return_index=True)
     entries[known_ids] |= np.minimum(pair_tags[most_frequent] + 1, TAG_MASK) << TAG_SHIFT
+    is_verb = np.isin(occurrences.tags, ("VERB", "AUX"))
+    entries[known_ids] |= VERB_BIT * is_verb[pair_tags[most_frequent]]
     return keys, entries
 
 
 def _list_occurrences(
-    gold: GoldTokens, folds: NDArray[np.int64], unspaced_scripts: NDArray[np.uint32]
+    gold: GoldTokens,
+    folds: NDArray[np.int64],
+    clitics: Mapping[str, str],
+    unspaced_scripts: NDArray[np.uint32],
 ) -> _Occurrences:
-    """Each token, then each word of a multiword token, then the first and last parts of both."""
+    """Tokens, the words of multiword tokens, clitics, and the first and last parts of all."""
     words, tags, token_indices = gold.forms.copy(), gold.tags.copy(), []
     for index, (example, word_tags) in gold.multiwords.items():
         words += example.words
         tags += word_tags
         token_indices += [index] * len(word_tags)
+    words += [*clitics] * FOLD_COUNT
+    tags += [*clitics.values()] * FOLD_COUNT
+    folds = np.concatenate(
+        [folds, folds[token_indices], np.arange(FOLD_COUNT).repeat(len(clitics))]
+    )
     forms, form_ids = factorize_values(words)
     scripts = set(unspaced_scripts.tolist())
     form_keys = hash_texts(forms)
@@ -90,10 +105,12 @@ def _list_occurrences(
     compounds = np.flatnonzero(np.array([len(form_parts) > 1 for form_parts in parts])[form_ids])
     compound_ids = form_ids[compounds]
     rows = np.concatenate([np.arange(len(words)), compounds, compounds])
+    distinct_tags, tag_ids = factorize_values(tags)
     return _Occurrences(
         np.concatenate([form_keys[form_ids], first_keys[compound_ids], last_keys[compound_ids]]),
-        np.append(folds, folds[token_indices]).astype(np.uint8)[rows],
-        factorize_values(tags)[1][rows],
+        folds.astype(np.uint8)[rows],
+        tag_ids[rows],
+        distinct_tags,
     )
 
 

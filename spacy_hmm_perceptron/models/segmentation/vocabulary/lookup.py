@@ -18,6 +18,7 @@ ALL_FOLDS = (1 << FOLD_COUNT) - 1
 ABBREVIATION_BIT = 1 << FOLD_COUNT
 TAG_SHIFT, TAG_MASK = FOLD_COUNT + 1, 0xFFFF
 TITLE_BIT = (TAG_MASK + 1) << TAG_SHIFT  # For an abbreviation that precedes a name.
+VERB_BIT = TITLE_BIT << 1
 MAX_FREQUENCY = 3
 # The first and last syllable or character of a word have entries too, at their keys plus these.
 FIRST_PART_OFFSET, LAST_PART_OFFSET = u64(1), u64(2)
@@ -30,6 +31,7 @@ class WordInfo(NamedTuple):
     tag: int  # 0 if unknown.
     is_abbreviation: bool  # If a period follows.
     is_title: bool
+    is_verb: bool
 
 
 def get_folds(byte_offsets: NDArray[np.int64], byte_count: int) -> NDArray[np.int64]:
@@ -52,7 +54,8 @@ def look_up_word(lexicon: HashTable, key: int, visible_folds: int) -> WordInfo:
         frequency += i64(folds > 0)
         folds &= folds - 1
     tag = entry >> TAG_SHIFT & TAG_MASK if frequency else 0
-    return WordInfo(frequency, tag, entry & ABBREVIATION_BIT > 0, entry & TITLE_BIT > 0)
+    is_verb = frequency > 0 and entry & VERB_BIT > 0
+    return WordInfo(frequency, tag, entry & ABBREVIATION_BIT > 0, entry & TITLE_BIT > 0, is_verb)
 
 
 @compile_kernel
