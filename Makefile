@@ -24,7 +24,7 @@ lint: .venv/installed-dev
 
 .venv/installed: setup.cfg setup.py pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --editable .
+	$(BIN)/python -m pip install --no-compile --editable .
 	touch $@
 
 .venv/installed-dev: .venv/installed

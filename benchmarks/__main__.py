@@ -9,14 +9,14 @@ from .report import publish_table
 from .settings import Settings
 
 PARTS = (
-    *("whole_job", "commands", "gold_words", "typed_text", "small_data", "updates"),
-    *("tokenizer", "lemmatizer", "formats", "alignment", "limits"),
+    *("whole_job", "languages", "spacy_pipeline", "commands", "gold_words", "typed_text"),
+    *("small_data", "updates", "tokenizer", "lemmatizer", "formats", "alignment", "limits"),
 )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("data", type=Path, help="the directory that holds treebanks/ and xl-wa/")
+    parser.add_argument("data", type=Path, help="the directory that holds the treebanks")
     parser.add_argument("nltk_data", type=Path, help="the directory that holds NLTK's corpora/")
     parser.add_argument("cache", type=Path, help="a directory for the slow baselines' models")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)

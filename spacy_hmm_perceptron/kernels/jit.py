@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import re
+import time
 from collections.abc import Callable
 from functools import cache, wraps
 from pathlib import Path
@@ -32,6 +33,7 @@ _OPTIONS = frozendict(
     no_cfunc_wrapper=True,
     _nrt=False,  # Compiled code allocates nothing, so it need not count references.
 )
+_PROGRESS_SECONDS = 3
 _RELATIVE_IMPORT = re.compile(r"^from (\.+)([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
@@ -113,15 +115,21 @@ def _find_imports(path: Path) -> list[Path]:
 
 
 class _CompilationLogger(event.Listener):
-    """Logs one INFO record when this process first compiles a function of this package."""
+    """Warns once when this process compiles a function of this package, and then logs progress."""
 
-    has_logged = False
+    last_time: float | None = None
 
     def on_start(self, compilation: Any) -> None:
-        module = compilation.data["dispatcher"].py_func.__module__
-        if not self.has_logged and module.startswith(__name__.partition(".")[0]):
-            self.has_logged = True
-            logger.info("Compiling kernels; later runs load them from the cache")
+        module, now = compilation.data["dispatcher"].py_func.__module__, time.monotonic()
+        if not module.startswith(__name__.partition(".")[0]):
+            return
+        if self.last_time is None:
+            logger.warning("Compiling kernels; later runs load them from the cache")
+        elif now - self.last_time > _PROGRESS_SECONDS:
+            logger.info("Compiling %s", module.partition(".")[2])
+        else:
+            return
+        self.last_time = now
 
     def on_end(self, compilation: Any) -> None:
         pass

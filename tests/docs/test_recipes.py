@@ -86,3 +86,11 @@ def test_project_with_a_local_repository(checkout):
     for tagger in ("perceptron", "hmm"):
         assert json.loads((checkout / "metrics" / f"{tagger}.json").read_text())["pos_acc"] > 0.7
         assert list(checkout.glob(f"packages/en_{tagger}-*/dist/*.tar.gz"))
+
+
+def test_spacy_page(checkout):
+    pytest.importorskip("en_core_web_sm", reason="en_core_web_sm is not installed")
+    run_shell_examples(checkout, "spacy.md")
+    script = "".join(get_examples("spacy.md", "python"))
+    lines = run_in_directory(checkout, sys.executable, "-c", script).splitlines()
+    assert len(lines) == 3 and all(f"# {line}\n" in script for line in lines)
