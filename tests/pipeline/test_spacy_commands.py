@@ -1,19 +1,22 @@
 """spaCy's own commands and processes, run on the components."""
 
 import os
+import shutil
 import subprocess
 import sys
 
 import pytest
 import spacy
 import srsly
-from spacy.cli import app, apply, debug_config, evaluate, package
+from spacy.cli import app, apply, debug_config, debug_data, evaluate, package
 from spacy.cli.init_config import init_config
 from spacy.cli.train import train
 from spacy.tokens import DocBin
 from typer.testing import CliRunner
 
-from ..helpers import ROOT
+from spacy_hmm_perceptron.corpus.training import create_corpus
+
+from ..helpers import ROOT, SAMPLE
 from .helpers import DEV, TRAIN, get_pos_tags, load_trained_pipeline, read_sample_examples
 
 
@@ -183,3 +186,18 @@ print(__import__("hashlib").sha256(tagger.to_bytes()).hexdigest())
 def test_other_pipelines_do_not_import_numba():
     code = "import sys, spacy; spacy.blank('en')('Hi'); print('numba' in sys.modules)"
     assert run_python(code) == "False\n"
+
+
+@pytest.mark.parametrize("name", ["pipeline", "perceptron", "hmm"])
+def test_debug_data_passes_on_a_small_treebank(test_data_directory, name, capsys):
+    treebank = str(test_data_directory / "treebanks" / "cs_cltt")
+    overrides = {"nlp.lang": "cs", "paths.train": treebank, "paths.dev": treebank}
+    debug_data(ROOT / "configs" / f"{name}.cfg", config_overrides=overrides, silent=False)
+    assert "checks passed" in capsys.readouterr().out
+
+
+def test_skipped_files_are_named_before_the_table_of_training(caplog, tmp_path):
+    reader = create_corpus(shutil.copytree(SAMPLE, tmp_path / "corpus"), split="train")
+    assert "Skipped (dev split)" in caplog.text
+    caplog.clear()
+    assert list(reader(spacy.blank("en"))) and not caplog.text

@@ -137,8 +137,11 @@ def _breaks_reader_rule(tokens: Tokens, types: TokenTypes, context: Context) -> 
 
     Or whether it precedes `@name`, `#topic` or `&amp;`, with no final mark.
     """
-    index, _, anchor, _ = context
+    index, sentence_start, anchor, _ = context
     token = tokens[index]
+    is_numbered = index == sentence_start + 2 and tokens[sentence_start].role == DIGIT
+    if is_numbered and tokens[index - 1].role == PERIOD:
+        return True  # 1.4.8. Using the editor
     is_attached = token.separator == NO_SEPARATOR and tokens[index - 1].role == PERIOD
     if _is_attached_dash(token) or (is_attached and token.role == LOWERCASE):
         return True

@@ -97,6 +97,7 @@ def test_a_typo_teaches_no_split_to_a_word():
     "expected",
     [
         "Li et al. (2011) agree.|We met Prof. Ng and Mrs. The.",
+        "1.4.8. The editor",
         "He left!--|Then we came.",
         "See Notes.pdf now @ann #news @bob",
     ],
