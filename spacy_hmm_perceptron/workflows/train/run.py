@@ -145,10 +145,7 @@ def _read_training_corpus(
     )
     if requested_attrs == _ALL_ATTRS:
         # A table's only tag column is read as both pos and tag.
-        is_copy = not counts["distinct tag"]
-        attrs = tuple(
-            attr for attr in PREDICTED_ATTRS if counts[attr] and not (attr == "tag" and is_copy)
-        )
+        attrs = tuple(x for x in PREDICTED_ATTRS if counts["own tag" if x == "tag" else x])
     if missing_attrs := [attr for attr in attrs or ["pos"] if not counts[attr]]:
         raise UserError(
             f"the corpus has no {' or '.join(missing_attrs)} annotation; "
@@ -180,13 +177,13 @@ def _format_tag_set(attr: str, sentences: list[Sentence]) -> str:
 
 
 def _count_annotated_sentences(sentences: list[Sentence]) -> Counter[str]:
-    """How many sentences have each attribute, and how many a `tag` that is not their `pos`."""
+    """How many sentences have each attribute, and how many a `tag` of its own column."""
     counts: Counter[str] = Counter()
     for sentence in sentences:
         columns = sentence.columns
         counts.update(attr for attr, values in columns.items() if any(values))
-        if "tag" in columns and tuple(map(str.upper, columns["tag"])) != columns.get("pos"):
-            counts["distinct tag"] += 1
+        if any(columns.get("tag", ())) and not sentence.is_tag_copied:
+            counts["own tag"] += 1
     return counts
 
 

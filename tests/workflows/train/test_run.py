@@ -45,6 +45,12 @@ def test_all_attrs_learns_one_column_of_ud_tags_once(tmp_path):
     assert "for pos,lemma," in run_cli("train", corpus, "--attrs", "all", "-o", "model").stderr
 
 
+def test_all_attrs_keeps_an_xpos_column_that_equals_upos(tmp_path):
+    corpus = write_file(tmp_path, conllu("1 dogs _ NOUN NOUN\n2 bark _ VERB VERB") * 5)
+    run_cli("train", corpus, "--attrs", "all", "-o", "model")
+    assert [token.tag_ for token in spacy.load("model")("dogs bark")] == ["NOUN", "VERB"]
+
+
 def test_lemmatizer_alone_can_be_trained_and_scored():
     run_cli("train", TRAIN, "--attrs", "lemma", "-o", "model")
     assert spacy.load("model").pipe_names == ["perceptron_lemmatizer"]
