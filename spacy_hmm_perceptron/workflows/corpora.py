@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from ..corpus.data.corrections import remove_corrected_lemmas
 from ..corpus.data.sentence import Sentence
 from ..corpus.errors import ReadStatistics
 from ..corpus.files.streams import ReadOptions
@@ -21,22 +22,25 @@ def read_corpus(
     options: ReadOptions,
     attrs: Collection[str],
     *,
-    limits_skipping: bool = False,
+    is_training: bool = False,
 ) -> dict[Path, list[Sentence]]:
     """The sentences of each file, with no annotation but `attrs`.
 
-    limits_skipping: reject a corpus of which `--skip-invalid` drops over `MAX_SKIPPED_FRACTION`.
+    is_training: remove the lemmas of corrected words, and reject a corpus of which
+        `--skip-invalid` drops over `MAX_SKIPPED_FRACTION`.
     """
     statistics = ReadStatistics(options.statistics.on_invalid, options.statistics.on_inferred)
     with track_read_progress(files, "Reading") as progress:
         options = replace(options, statistics=statistics, progress=progress)
-        sentences_by_file = {
-            file: [_compact_sentence(sentence, attrs) for sentence in read_sentences(file, options)]
-            for file in files
-        }
+        sentences_by_file = {}
+        for file in files:
+            sentences = read_sentences(file, options)
+            if is_training:
+                sentences = map(remove_corrected_lemmas, sentences)
+            sentences_by_file[file] = [_compact_sentence(sentence, attrs) for sentence in sentences]
     skipped_count = statistics.dropped["invalid sentences"]
     total_count = skipped_count + statistics.sentences
-    if limits_skipping and skipped_count > MAX_SKIPPED_FRACTION * total_count:
+    if is_training and skipped_count > MAX_SKIPPED_FRACTION * total_count:
         raise UserError(
             f"--skip-invalid skipped {skipped_count:,} of {total_count:,} sentences, more than "
             f"{MAX_SKIPPED_FRACTION:.0%}; check --format, --columns and --encoding"

@@ -6,6 +6,7 @@ from operator import add
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from ..data.corrections import remove_corrected_lemmas
 from ..data.sentence import COLUMNS, Sentence
 from .building import group_sentences, make_doc
 from .multiword_modes import resolve_multiwords
@@ -31,10 +32,12 @@ def make_reference_docs(
 ) -> Iterator[Doc]:
     """Gold Docs of up to `max_sentences` sentences, which never cross a document.
 
+    A word that the corpus corrects has no lemma.
+
     multiword: a mode of `resolve_multiwords`. By default a learned tokenizer gets multiword tokens
         with their words, and any other gets "mixed".
     """
-    is_learned = has_learned_tokenizer(nlp)
+    is_learned, sentences = has_learned_tokenizer(nlp), map(remove_corrected_lemmas, sentences)
     if multiword or not is_learned:
         tokenizer = None if is_learned else get_usable_tokenizer(nlp)
         sentences = resolve_multiwords(sentences, multiword or "mixed", tokenizer)

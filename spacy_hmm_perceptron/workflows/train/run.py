@@ -133,9 +133,7 @@ def _read_training_corpus(
 ) -> tuple[list[Sentence], tuple[str, ...]]:
     """The sentences to train on, and the attributes to learn from them."""
     read_attrs = PREDICTED_ATTRS if requested_attrs == _ALL_ATTRS else requested_attrs
-    sentences_by_file = read_corpus(
-        files, options, read_attrs or ("pos", "tag"), limits_skipping=True
-    )
+    sentences_by_file = read_corpus(files, options, read_attrs or ("pos", "tag"), is_training=True)
     counts_by_file = {
         file: _count_annotated_sentences(sentences) for file, sentences in sentences_by_file.items()
     }
