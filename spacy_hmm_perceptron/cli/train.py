@@ -13,6 +13,7 @@ from .options import (
     SkipInvalidOption,
     create_read_options,
 )
+lazy from ..corpus.resources.lookups import LOOKUPS
 lazy from ..workflows.train.fitting import PipelineSettings
 lazy from ..workflows.train.run import parse_attrs_option, train_pipeline
 
@@ -61,8 +62,12 @@ def run_train(
         typer.Option(help="The HMM's smoothing. By default interpolated."),
     ] = None,
     dictionary: Annotated[
-        Path | None,
-        typer.Option(help="A table of words with tags, in any tag set, and optionally lemmas."),
+        str | None,
+        typer.Option(
+            metavar="PATH|lookups",
+            help="A table of words with tags, in any tag set, and optionally lemmas; or `lookups` "
+            "for spaCy's lemma tables.",
+        ),
     ] = None,
     word_classes: Annotated[
         Path | None, typer.Option(help="A file from `classes`, mkcls or Brown clustering.")
@@ -80,7 +85,7 @@ def run_train(
         tagger=tagger,
         order=order,
         smoothing=smoothing,
-        dictionary=dictionary,
+        dictionary=Path(dictionary) if dictionary and dictionary != LOOKUPS else dictionary,
         word_classes=word_classes,
     )
     options = create_read_options(format, columns, encoding, skip_invalid)

@@ -6,6 +6,8 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
+from spacy.language import Language
+
 from ..errors import ENCODING_MESSAGE, CorpusError, ReadStatistics
 from ..files.streams import InputFile, ReadOptions, get_format_extension
 from ..formats.conllu.reader import detect_conllu
@@ -19,6 +21,7 @@ from ..formats.tables.layout import (
 from ..formats.tables.reading import find_header
 from ..formats.tables.rows import Row, get_cell, has_cells, validate_row
 from ..formats.tables.xlsx import read_sheets
+from .lookups import LOOKUPS, read_lemma_tables, record_lookups_source
 
 _MAX_TITLE_ROWS = 10
 _MAX_TAG_COLUMNS = 20
@@ -54,6 +57,24 @@ class _Layout(NamedTuple):
 
 
 _WORD_AND_TAGS = _Layout(0, list(range(1, _MAX_TAG_COLUMNS + 1)), None)
+
+
+def load_dictionary(
+    source: str | Path | list[DictionaryEntry],
+    lang: str,
+    nlp: Language | None = None,
+    statistics: ReadStatistics | None = None,
+) -> list[DictionaryEntry]:
+    """The entries for a value of the setting `dictionary`: "lookups", a file, or entries.
+
+    nlp: the pipeline whose meta.json is to name the source of "lookups".
+    """
+    if source != LOOKUPS:
+        return source if isinstance(source, list) else read_dictionary(source, statistics)
+    entries = list(map(DictionaryEntry._make, read_lemma_tables(lang)))
+    if nlp:
+        record_lookups_source(nlp)
+    return entries
 
 
 def read_dictionary(

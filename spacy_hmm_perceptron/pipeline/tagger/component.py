@@ -12,7 +12,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span, Token
 from spacy.training import Example
 
-from ...corpus.resources.dictionary import read_dictionary, read_tag_lexicon
+from ...corpus.resources.dictionary import load_dictionary, read_tag_lexicon
 from ...corpus.resources.word_classes import read_word_classes
 from ...corpus.spacy_docs.arrays import intern_attr_values
 from ...corpus.spacy_docs.examples import has_learned_tokenizer
@@ -229,7 +229,7 @@ class SequenceTagger(TrainableComponent):
                 model, classes=WordClasses.from_spellings(*read_word_classes(word_classes))
             )
         if dictionary:
-            entries = dictionary if isinstance(dictionary, list) else read_dictionary(dictionary)
+            entries = load_dictionary(dictionary, self.vocab.lang, nlp)
             words, tags = [entry.word for entry in entries], [entry.tag for entry in entries]
             model = replace(model, dictionary=Dictionary.from_entries(words, tags))
         trainer = BufferedTrainer(model, get_training_seed(nlp))

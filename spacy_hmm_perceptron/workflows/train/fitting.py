@@ -32,7 +32,7 @@ class PipelineSettings:
     attrs: what to predict. ("all",) stands for every attribute that the corpus has.
     tokenizer: "learned" or "spacy".
     tagger: "perceptron" or "hmm".
-    dictionary: a file, or its entries.
+    dictionary: a file, "lookups" for spaCy's lemma tables, or the entries of either.
     """
 
     attrs: tuple[str, ...] | None = None
@@ -41,7 +41,7 @@ class PipelineSettings:
     tagger: str = "perceptron"
     order: int | None = None
     smoothing: str | None = None
-    dictionary: Path | list[DictionaryEntry] | None = None
+    dictionary: Path | str | list[DictionaryEntry] | None = None
     word_classes: Path | None = None
 
     def __post_init__(self) -> None:

@@ -16,7 +16,8 @@ from ...corpus.data.sentence import Sentence
 from ...corpus.files.discovery import FileSelection, SkipReason, Split
 from ...corpus.files.streams import ReadOptions
 from ...corpus.reading import select_corpus_files
-from ...corpus.resources.dictionary import read_dictionary
+from ...corpus.resources.dictionary import load_dictionary
+from ...corpus.resources.lookups import LOOKUPS, record_lookups_source
 from ...errors import UserError
 from ...evaluation.metrics import Metrics, compute_metrics
 from ...evaluation.predictions import (
@@ -75,8 +76,9 @@ def train_pipeline(
         raise UserError(f"{fold_count} folds need as many sentences, not {len(sentences)}")
     for attr in [attr for attr in attrs if attr in ("pos", "tag")]:
         print_message(_format_tag_set(attr, sentences))
-    if isinstance(settings.dictionary, Path):
-        entries = read_dictionary(settings.dictionary, options.statistics)
+    lang, uses_lookups = settings.lang or _detect_language(files[0]), settings.dictionary == LOOKUPS
+    if settings.dictionary:
+        entries = load_dictionary(settings.dictionary, lang, statistics=options.statistics)
         print_message(f"Read {len(entries):,} entries from {settings.dictionary}")
         settings = replace(settings, dictionary=entries)
     dev_sentences = []
@@ -85,12 +87,12 @@ def train_pipeline(
             *sentences for sentences in read_corpus(dev_files, options, attrs).values()
         ]
         check_gold_annotations(dev_sentences, attrs)
-    settings = replace(settings, attrs=attrs, lang=settings.lang or _detect_language(files[0]))
+    settings = replace(settings, attrs=attrs, lang=lang)
     create_pipeline(replace(settings, tokenizer="learned"))  # Rejects invalid settings early.
 
     start_time = time.perf_counter()
     if settings.tokenizer is None:
-        tokenizer, reason = select_tokenizer(settings.lang or "xx", sentences)
+        tokenizer, reason = select_tokenizer(lang, sentences)
         print_message(f"Chose --tokenizer {tokenizer}: {reason}")
         settings = replace(settings, tokenizer=tokenizer)
     print_message(f"Training {settings.tagger} for {','.join(attrs)}, language {settings.lang}")
@@ -103,6 +105,8 @@ def train_pipeline(
     elif dev_sentences:
         metrics = compute_metrics(predict_sentences(nlp, dev_sentences))
     _fill_meta(nlp, settings, metrics, treebanks)
+    if uses_lookups:
+        record_lookups_source(nlp)
     with write_tree_atomically(output_directory) as temporary_path:
         nlp.to_disk(temporary_path)
     print_message(f"Trained in {seconds:.1f} s and saved to {output_directory}")
