@@ -14,13 +14,15 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 
 from ..attributes import PREDICTED_ATTRS, UD_TAGS
-from ..corpus.resources.dictionary import read_dictionary, read_lemma_lexicon
+from ..corpus.data.corrections import TYPO_FEATURE
+from ..corpus.resources.dictionary import load_dictionary, read_lemma_lexicon
 from ..corpus.spacy_docs.arrays import intern_attr_values
 from ..errors import UserError
 from ..kernels.hash_table import factorize_keys, hash_rows
 from ..kernels.string_table import StringTable
 from ..models.data.token_array import SENT_START_COLUMN, StringLookup, TokenArray
 from ..models.lemmatization.cache import LemmaCache, decode_words
+from ..models.lemmatization.dictionary import LemmaDictionary
 from ..models.lemmatization.entries import Entry, EntryTable
 from ..models.lemmatization.model import LemmaModel
 from ..models.lemmatization.training import LemmaTrainer, fit_model
@@ -30,14 +32,14 @@ from ..models.lemmatization.user_lexicon import (
     merge_user_lexicons,
     parse_user_lexicon,
 )
-from ..models.lemmatization.words import LabeledWords
+from ..models.lemmatization.words import MORPH, LabeledWords
+from ..models.text.code_points import detect_dotless_i
 from ..serialization import State
 from .component import TrainableComponent, WordColumns, get_training_seed, read_initial_examples
 from .doc_arrays import batch_docs, read_doc_words, stack_columns, write_words
 
 _LEMMA_COLUMN = -1  # Of a token array with PREDICTED_ATTRS.
 _MAX_BATCH_DOCS = 10_000
-_NO_ENTRIES = EntryTable.from_counts({})
 
 
 class PerceptronLemmatizer(TrainableComponent):
@@ -49,7 +51,8 @@ class PerceptronLemmatizer(TrainableComponent):
         self, vocab: Vocab, name: str, *, overwrite: bool, scorer: Callable | None
     ) -> None:
         super().__init__(vocab, name, overwrite, scorer)
-        self._set_trainer(LemmaTrainer(fit_model(_NO_ENTRIES, _NO_ENTRIES, 0)), {})
+        model = fit_model(EntryTable.from_counts({}), LemmaDictionary.from_rows([], False), 0)
+        self._set_trainer(LemmaTrainer(model), {})
 
     def _set_trainer(self, trainer: LemmaTrainer, user_lexicon: LemmaOverrides) -> None:
         self._trainer, self._user_lexicon = trainer, user_lexicon
@@ -129,7 +132,8 @@ class PerceptronLemmatizer(TrainableComponent):
         """Train a new model. A bare `nlp.initialize()` keeps a trained one.
 
         lexicon: entries for `add_lexicon`, or a file of them.
-        dictionary: a file of words with optional tags and lemmas, which the model learns to weigh.
+        dictionary: a file of words with optional tags and lemmas, or "lookups" for spaCy's tables.
+            The model learns how far to trust it.
         """
         examples = read_initial_examples(self.name, get_examples)
         if isinstance(lexicon, str | Path):
@@ -143,7 +147,9 @@ class PerceptronLemmatizer(TrainableComponent):
                     f"'{self.name}' is to learn lemmas, but no word in the training data has one "
                     "(LEMMA in CoNLL-U). Remove the component, or train on data with lemmas."
                 )
-            external = _read_dictionary_table(dictionary) if dictionary else _NO_ENTRIES
+            rows = load_dictionary(dictionary, self.vocab.lang, nlp) if dictionary else []
+            forms = corpus.words.forms or [row.word for row in rows]
+            external = LemmaDictionary.from_rows(rows, detect_dotless_i(forms))
             model = fit_model(corpus, external, get_training_seed(nlp))
         self._validate_lexicon_tags(user_lexicon, model)
         self._set_trainer(LemmaTrainer(model), user_lexicon)
@@ -181,13 +187,9 @@ def _count_entries(examples: Iterable[Example]) -> Counter[Entry]:
         rows = zip(forms, label_ids.tolist(), lemma_keys, np.bincount(ids).tolist(), strict=True)
         for form, label_id, lemma_key, count in rows:
             lemma = strings[lemma_key]
+            if TYPO_FEATURE in labels[label_id][MORPH]:  # The lemma is another word's.
+                continue
             # `spacy convert` copies CoNLL-U's mark for a missing lemma.
             if lemma.strip() and (lemma != "_" or form == "_"):
                 counts[form, labels[label_id], lemma] += count
     return counts
-
-
-def _read_dictionary_table(source: str | Path | list) -> EntryTable:
-    rows = source if isinstance(source, list) else read_dictionary(source)
-    entries = ((word, (tag, "", ""), lemma) for word, tag, lemma in rows)
-    return EntryTable.from_counts(dict.fromkeys(entries, 0))

@@ -57,6 +57,17 @@ def allocate_dataset(
     )
 
 
+def allocate_classification_dataset(
+    example_count: int, feature_count: int, label_count: int
+) -> RankingDataset:
+    """A candidate for each label in each example, whose shared features are uninitialized."""
+    dataset = allocate_dataset(example_count, feature_count, label_count, 0)
+    dataset.shared_offsets[:] = np.arange(example_count + 1) * feature_count
+    dataset.candidate_offsets[:] = np.arange(example_count + 1) * label_count
+    dataset.labels.reshape(-1, label_count)[:] = np.arange(label_count)
+    return dataset
+
+
 def fit_ranker(
     dataset: RankingDataset,
     initial_vector: WeightVector,

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from ...kernels.hash_table import combine_hashes
 from ...kernels.jit import compile_kernel, u64
-from ..learning.ranking import RankingDataset, allocate_dataset
+from ..learning.ranking import RankingDataset, allocate_classification_dataset
 from ..text.code_points import get_codes, hash_suffix
-from .edit_scripts import Edit
-from .features import append_feature
+from .candidates.edit_scripts import Edit
+from .candidates.features import append_feature
 from .lexicon import get_label
 from .words import MORPH, POS, TAG, EncodedWords, WordArrays
 
@@ -51,10 +51,7 @@ def build_cased_lemma(form: str, folded: str, edit: Edit, casing: int) -> str:
 
 def build_casing_dataset(words: EncodedWords, indices: NDArray[np.int64]) -> RankingDataset:
     """An example for each word at `indices`, with a candidate for each `Casing`."""
-    dataset = allocate_dataset(len(indices), _TEMPLATE_COUNT, len(Casing), 0)
-    dataset.shared_offsets[:] = np.arange(len(indices) + 1) * _TEMPLATE_COUNT
-    dataset.candidate_offsets[:] = np.arange(len(indices) + 1) * len(Casing)
-    dataset.labels.reshape(-1, len(Casing))[:] = np.arange(len(Casing))
+    dataset = allocate_classification_dataset(len(indices), _TEMPLATE_COUNT, len(Casing))
     shapes = _classify_shapes([words.normalized[index] for index in indices.tolist()])
     _extract_features(words.arrays, indices, shapes, dataset.shared_features)
     return dataset

@@ -40,16 +40,6 @@ class EntryTable(NamedTuple):
         entries = zip(self.words.forms, labels, self.lemmas, strict=True)
         return zip(entries, self.counts.tolist(), strict=True)
 
-    def concatenate(self, other: EntryTable) -> EntryTable:
-        """The entries of this table, then those of `other`."""
-        words = LabeledWords(
-            [*self.words.forms, *other.words.forms],
-            np.concatenate([self.words.label_ids, other.words.label_ids + len(self.words.labels)]),
-            [*self.words.labels, *other.words.labels],
-        )
-        counts = np.concatenate([self.counts, other.counts])
-        return EntryTable(words, self.lemmas + other.lemmas, counts)
-
     def to_state(self) -> State:
         """The fields that store the table."""
         return {

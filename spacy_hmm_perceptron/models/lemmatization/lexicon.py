@@ -1,74 +1,93 @@
 """Entries indexed by form and by lemma, for kernels."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...kernels.hash_table import HashTable, find_key, index_keys
+from ...kernels.hash_table import HashTable, factorize_keys, find_key, index_keys
 from ...kernels.jit import compile_inline, compile_kernel, compile_view, i64, u64
-from ..text.code_points import CodePoints, hash_strings
-from .words import FIRST_MORPH_FEATURE, POS, TAG, WordArrays
+from ..text.code_points import CodePoints, encode_code_points, hash_strings
+from .dictionary import LemmaDictionary
+from .words import FIRST_MORPH_FEATURE, POS, TAG, WordArrays, hash_labels
 
 HEADWORD_SALT = u64(0x5851F42D4C957F2D)
 
 
 class LemmaIndex(NamedTuple):
-    """The corpus's entries, and those of an external dictionary, whose counts are zero."""
+    """The corpus's entries, and then those of an external dictionary, whose counts are zero."""
 
-    words: WordArrays
-    lemmas: CodePoints  # Normalized, in lower case. Empty for a headword without a lemma.
-    lemma_hashes: NDArray[np.uint64]
+    words: WordArrays  # Has the labels of all entries, but only the corpus's forms.
     counts: NDArray[np.int64]
-    form_table: HashTable  # From a folded form's hash to its index in `form_offsets`.
-    form_offsets: NDArray[np.int64]  # Each form's range of `sorted_entries`.
-    sorted_entries: NDArray[np.int64]  # By form, then lemma.
-    # The hash of a lemma, alone or plus that of a pos or tag, has the number of its forms in the
-    # corpus. That of a headword plus HEADWORD_SALT has a hash of its tags in the dictionary.
+    lemma_ids: NDArray[np.int64]  # Into the next three fields. A corpus entry's is its index.
+    lemma_hashes: NDArray[np.uint64]  # Of the folded lemmas.
+    unmarked: CodePoints  # Folded, without marks. Empty for a headword without a lemma.
+    unmarked_hashes: NDArray[np.uint64]
+    sorted_entries: NDArray[np.int64]  # By the hash of the folded form, then by lemma.
+    sorted_form_hashes: NDArray[np.uint64]
+    # The hash of an unmarked lemma, alone or plus that of a pos or tag, has the number of its forms
+    # in the corpus. That of a headword plus HEADWORD_SALT has a hash of its tags in the dictionary.
     lemma_table: HashTable
     lemma_values: NDArray[np.uint64]
 
 
 def build_lemma_index(
-    words: WordArrays, lemmas: CodePoints, counts: NDArray[np.int64]
+    words: WordArrays,
+    counts: NDArray[np.int64],
+    lemmas: Sequence[str],
+    unmarked: Sequence[str],
+    dictionary: LemmaDictionary,
 ) -> LemmaIndex:
-    """Index the entries with these forms, folded lemmas and counts."""
-    form_hashes, lemma_hashes = words.form_hashes[:, 0], hash_strings(lemmas)
-    form_table, form_ids = index_keys(form_hashes)
-    lemma_ids = index_keys(lemma_hashes)[1]
-    sorted_entries = np.argsort(form_ids * len(counts) + lemma_ids, stable=True).astype(np.int64)
-    form_offsets = np.concatenate([[0], np.cumsum(np.bincount(form_ids))])
+    """Index the corpus's entries, which have these `words` and `counts`, and the dictionary's.
 
-    in_corpus = counts > 0
-    label_hashes = words.label_hashes[:, :2][words.label_ids]
-    corpus_keys = np.pad(label_hashes[in_corpus], ((0, 0), (0, 1))) + lemma_hashes[in_corpus, None]
-    headwords = np.where(np.diff(lemmas.offsets) > 0, lemma_hashes, form_hashes)[~in_corpus]
-    keys = np.concatenate([corpus_keys.ravel(), headwords + HEADWORD_SALT])
-    members = np.concatenate([form_hashes[in_corpus].repeat(3), label_hashes[~in_corpus, POS]])
-    lemma_table, key_ids = index_keys(keys)
-    member_ids = index_keys(keys * HEADWORD_SALT + members)[1]
-    is_distinct = np.diff(np.maximum.accumulate(member_ids), prepend=-1) > 0
-    members[: corpus_keys.size] = 0
-    lemma_values = np.zeros(key_ids.max(initial=0) + 1, np.uint64)
-    np.add.at(lemma_values, key_ids[is_distinct], members[is_distinct] + np.uint64(1))
+    lemmas: the folded lemma of each of the corpus's entries, and then the dictionary's lemmas.
+    unmarked: the same without marks.
+    """
+    corpus_size, unmarked_codes = len(counts), encode_code_points(unmarked)
+    unmarked_hashes = hash_strings(unmarked_codes)
+    lemma_hashes = unmarked_hashes if lemmas is unmarked else hash_strings(lemmas)
+    lemma_ids = np.concatenate([np.arange(corpus_size), dictionary.lemma_ids + corpus_size])
+
+    # A stable sort takes linear time on the dictionary's entries, which are sorted already.
+    form_hashes = np.concatenate([words.form_hashes[:, 0], dictionary.form_hashes])
+    entries = np.argsort(form_hashes, stable=True).astype(np.int64, copy=False)
+    form_hashes = form_hashes[entries]
+    sort_keys = index_keys(lemma_hashes)[1][lemma_ids[entries]]
+    sort_keys[1:] += np.cumsum(form_hashes[1:] != form_hashes[:-1]) * len(lemmas)
+    entries = entries[np.argsort(sort_keys, stable=True)]
+
+    tag_hashes = np.pad(words.label_hashes[:, :2][words.label_ids], ((0, 0), (0, 1)))
+    keys = (tag_hashes + unmarked_hashes[:corpus_size, None]).ravel()
+    keys = keys[factorize_keys(keys * HEADWORD_SALT + words.form_hashes[:, 0].repeat(3))[1]]
+    keys, form_counts = np.unique(keys, return_counts=True)
+    all_words = words._replace(
+        label_ids=np.concatenate([words.label_ids, dictionary.tag_ids + len(words.label_hashes)]),
+        label_hashes=np.concatenate(
+            [words.label_hashes, hash_labels([(tag, "", "") for tag in dictionary.tags])]
+        ),
+    )
     return LemmaIndex(
-        words,
-        lemmas,
+        all_words,
+        np.pad(counts, (0, len(dictionary.lemma_ids))),
+        lemma_ids,
         lemma_hashes,
-        counts,
-        form_table,
-        form_offsets,
-        sorted_entries,
-        lemma_table,
-        lemma_values,
+        unmarked_codes,
+        unmarked_hashes,
+        entries,
+        form_hashes,
+        index_keys(np.concatenate([keys, dictionary.headword_hashes + HEADWORD_SALT]))[0],
+        np.concatenate([form_counts.astype(np.uint64), dictionary.headword_tags]),
     )
 
 
 @compile_view
 def find_entries(lexicon: LemmaIndex, folded_hash: int) -> NDArray[np.int64]:
     """The entries of a folded form, with those of one lemma adjacent."""
-    form_id = find_key(lexicon.form_table, folded_hash)
-    start, stop = lexicon.form_offsets[max(form_id, 0)], lexicon.form_offsets[form_id + 1]
+    hashes = lexicon.sorted_form_hashes
+    start = stop = np.searchsorted(hashes, folded_hash)
+    while stop < len(hashes) and hashes[stop] == folded_hash:
+        stop += 1
     return lexicon.sorted_entries[start:stop]
 
 
@@ -98,17 +117,25 @@ def is_entry_compatible(lexicon: LemmaIndex, entry: int, label: NDArray[np.uint6
 def _score_match(lexicon: LemmaIndex, entry: int, words: WordArrays, index: int) -> int:
     """Zero for an incompatible entry; more for a closer spelling, then for more equal values."""
     label, entry_label = get_label(words, index), get_label(lexicon.words, entry)
+    if not is_entry_compatible(lexicon, entry, label):
+        return 0
     score = 1
     for column in range(1, 3):
         score += 4 * (lexicon.words.form_hashes[entry, column] == words.form_hashes[index, column])
     for column in range(FIRST_MORPH_FEATURE):
         score += label[column] != 0 and label[column] == entry_label[column]
-    return score * is_entry_compatible(lexicon, entry, label)
+    return score
+
+
+def find_best_entries(lexicon: LemmaIndex, words: WordArrays) -> NDArray[np.int64]:
+    """A corpus entry of the most frequent lemma among each word's best matches, or -1."""
+    found = np.empty(len(words.label_ids), np.int64)
+    _find_best_entries(lexicon, words, found)
+    return found
 
 
 @compile_kernel
-def look_up_words(lexicon: LemmaIndex, words: WordArrays, found: NDArray[np.int64]) -> None:
-    """Set `found` to an entry of the most frequent lemma among each word's best matches, or -1."""
+def _find_best_entries(lexicon: LemmaIndex, words: WordArrays, found: NDArray[np.int64]) -> None:
     for index in range(len(found)):
         entries = find_entries(lexicon, words.form_hashes[index, 0])
         best_score = 1

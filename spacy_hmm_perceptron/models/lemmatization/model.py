@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from ...serialization import State, read_field, read_string_list, validate_field
 from ..learning.ranking import choose_candidates
 from ..learning.weights import WeightVector, decode_weight_vector, encode_weight_vector
-from ..text.code_points import detect_dotless_i, encode_code_points, fold_case
+from ..text.code_points import detect_dotless_i
 from ..text.normalization import normalize_words
-from .casing import build_cased_lemma, build_casing_dataset
-from .edit_scripts import (
+from .candidates.analogies import build_analogy_index
+from .candidates.edit_scripts import (
     IDENTITY,
     MAX_TRUNCATION,
     MAX_WORD_LENGTH,
@@ -23,11 +23,17 @@ from .edit_scripts import (
     index_edit_scripts,
     list_edits,
 )
+from .candidates.features import FEATURE_COUNT
+from .candidates.generation import CandidateIndexes, generate_candidates
+from .candidates.variants import build_variant_index
+from .casing import build_cased_lemma, build_casing_dataset
+from .dictionary import LemmaDictionary
 from .entries import EntryTable
-from .features import FEATURE_COUNT, generate_candidates
-from .lexicon import build_lemma_index, look_up_words
-from .words import EncodedWords, LabeledWords, encode_words
+from .lexicon import build_lemma_index, find_best_entries
+from .marks import MAX_MARK_SEQUENCES, MarkRestorer, remove_marks
+from .words import EncodedWords, LabeledWords, TagValues, encode_words, fold_words
 
+ANALOGIES, REGULARITY, VARIANTS = FEATURE_GROUPS = ("analogies", "regularity", "variants")
 _RANKING_BATCH_SIZE = 512  # Keeps the candidates' features in the processor's cache.
 _MIN_LETTER_FREQUENCY = (
     1 / 2000
@@ -39,28 +45,49 @@ class LemmaModel:
     """Immutable once trained.
 
     corpus: the entries of the training data.
-    dictionary: external entries, with a count of zero and their tag in place of a pos.
+    mark_sequences: the runs of marks that lemmas can get; see `marks`.
+    feature_groups: those of FEATURE_GROUPS that the weights are for. REGULARITY limits the
+        candidates further; see `is_credible`.
     """
 
     def __init__(
-        self, corpus: EntryTable, dictionary: EntryTable, scripts: Sequence[EditScript], seed: int
+        self,
+        corpus: EntryTable,
+        dictionary: LemmaDictionary,
+        scripts: Sequence[EditScript],
+        mark_sequences: Sequence[str],
+        feature_groups: Sequence[str],
+        seed: int,
     ) -> None:
         self.corpus, self.dictionary, self.scripts, self.seed = corpus, dictionary, scripts, seed
-        self.script_index = index_edit_scripts(scripts)
-        self.weights: WeightVector = np.zeros(
-            FEATURE_COUNT + len(scripts) + MAX_TRUNCATION + 1, np.int16
-        )
-        entries = corpus.concatenate(dictionary)
-        self._lemmas, self._edits = np.array(entries.lemmas, object), list_edits(scripts)
+        self.mark_sequences, self.feature_groups = mark_sequences, feature_groups
+        # The last label is `undoubling_label`.
+        label_count = 1 + len(scripts) + MAX_TRUNCATION + (ANALOGIES in feature_groups)
+        self.weights: WeightVector = np.zeros(FEATURE_COUNT + label_count, np.int16)
+        lemmas, entry_count = corpus.lemmas + dictionary.lemmas, len(corpus.lemmas)
+        self._lemmas, self._edits = np.array(lemmas, object), list_edits(scripts)
         self.has_dotless_i = detect_dotless_i(corpus.words.forms)
-        words = encode_words(entries.words, self.has_dotless_i)
-        lemmas = encode_code_points(fold_case(normalize_words(entries.lemmas), self.has_dotless_i))
-        self.lexicon = build_lemma_index(words.arrays, lemmas, entries.counts)
-        self.known_tags = {*label[:2] for label in corpus.words.labels}
-        codes, offsets = words.arrays.folded
-        self._is_in_alphabet = _find_alphabet(
-            codes[: offsets[len(corpus.lemmas)]], len(corpus.lemmas)
+        words = encode_words(corpus.words, self.has_dotless_i)
+        folded = fold_words(lemmas, self.has_dotless_i)
+        unmarked = remove_marks(folded, mark_sequences)
+        self.lexicon = build_lemma_index(words.arrays, corpus.counts, folded, unmarked, dictionary)
+        self.indexes = CandidateIndexes(
+            self.lexicon,
+            index_edit_scripts(scripts),
+            build_analogy_index(
+                self.lexicon,
+                entry_count if ANALOGIES in feature_groups else 0,
+                REGULARITY in feature_groups,
+            ),
+            build_variant_index(words.folded, unmarked[:entry_count])
+            if VARIANTS in feature_groups
+            else None,
         )
+        self.mark_restorer = (
+            MarkRestorer(corpus, mark_sequences, self.has_dotless_i) if mark_sequences else None
+        )
+        self.known_tags = {*label[:2] for label in corpus.words.labels}
+        self._is_in_alphabet = _find_alphabet(words.arrays.folded.codes, entry_count)
 
     @property
     def is_trained(self) -> bool:
@@ -75,9 +102,9 @@ class LemmaModel:
             (pos if pos in known else "", tag if tag in known else "", morph)
             for pos, tag, morph in words.labels
         ]
-        encoded = encode_words(words._replace(labels=labels), self.has_dotless_i)
-        entries = np.empty(len(words.forms), np.int64)
-        look_up_words(self.lexicon, encoded.arrays, entries)
+        words = words._replace(labels=labels)
+        encoded = encode_words(words, self.has_dotless_i)
+        entries = find_best_entries(self.lexicon, encoded.arrays)
         lemmas = np.array(words.forms, object)
         found = np.flatnonzero(entries >= 0)
         lemmas[found] = self._lemmas[entries[found]]
@@ -94,7 +121,7 @@ class LemmaModel:
             unknown = self.select_editable(encoded, np.flatnonzero(entries < 0))
             for start in range(0, len(unknown), _RANKING_BATCH_SIZE):
                 indices = unknown[start : start + _RANKING_BATCH_SIZE]
-                lemmas[indices] = self._edit_forms(encoded, indices)
+                lemmas[indices] = self._edit_forms(encoded, indices, labels)
         return lemmas.tolist()
 
     def count_lemmas(self, forms: Sequence[str]) -> NDArray[np.int64]:
@@ -118,8 +145,10 @@ class LemmaModel:
             np.int64,
         )
 
-    def _edit_forms(self, words: EncodedWords, indices: NDArray[np.int64]) -> NDArray[np.object_]:
-        candidates = generate_candidates(self.lexicon, self.script_index, words.arrays, indices)
+    def _edit_forms(
+        self, words: EncodedWords, indices: NDArray[np.int64], labels: Sequence[TagValues]
+    ) -> list[str]:
+        candidates = generate_candidates(self.indexes, words, indices)
         sources = candidates.sources[choose_candidates(self.weights, candidates.dataset)]
         edits = list(map(self._edits.__getitem__, sources.clip(0).tolist()))
         forms = map(words.folded.__getitem__, indices.tolist())
@@ -136,7 +165,12 @@ class LemmaModel:
             ):
                 form, folded = words.normalized[index], words.folded[index]
                 lemmas[row] = build_cased_lemma(form, folded, edits[row], casing)
-        return np.where(sources < 0, self._lemmas[(-1 - sources).clip(0)], np.array(lemmas, object))
+        for row in np.flatnonzero(sources < 0).tolist():
+            lemmas[row] = self._lemmas[self.lexicon.lemma_ids[-1 - sources[row]]]
+        if self.mark_restorer:
+            unmarked = LabeledWords(lemmas, words.arrays.label_ids[indices], labels)
+            return self.mark_restorer.restore_marks(self.weights, unmarked)
+        return lemmas
 
     def to_state(self) -> State:
         """The fields that store the model."""
@@ -144,6 +178,8 @@ class LemmaModel:
             "corpus": self.corpus.to_state(),
             "dictionary": self.dictionary.to_state(),
             "scripts": [*script for script in self.scripts],
+            "mark_sequences": self.mark_sequences,
+            "feature_groups": self.feature_groups,
             "seed": self.seed,
             **encode_weight_vector(self.weights),
         }
@@ -153,8 +189,14 @@ class LemmaModel:
         """Validate and restore a model."""
         corpus = EntryTable.from_state(state, "corpus")
         validate_field(all(corpus.lemmas) and corpus.counts.all(), "corpus")
-        dictionary = EntryTable.from_state(state, "dictionary")
-        validate_field(not dictionary.counts.any(), "dictionary")
+        has_dotless_i = detect_dotless_i(corpus.words.forms)
+        dictionary = LemmaDictionary.from_state(state, "dictionary", has_dotless_i)
+        mark_sequences, feature_groups = (
+            read_string_list(state, key) if key in state else []
+            for key in ("mark_sequences", "feature_groups")
+        )
+        validate_field(len(mark_sequences) <= MAX_MARK_SEQUENCES, "mark_sequences")
+        validate_field(set(feature_groups).issubset(FEATURE_GROUPS), "feature_groups")
         affixes = read_string_list(state, "scripts", distinct=False)
         validate_field(len(affixes) % 4 == 0 and tuple(affixes[:4]) == IDENTITY, "scripts")
         validate_field(max(map(len, affixes)) <= MAX_WORD_LENGTH, "scripts")
@@ -162,7 +204,7 @@ class LemmaModel:
         seed = read_field(state, "seed", int)
         validate_field(0 <= seed < 2**32, "seed")
         scripts = [EditScript(*fields) for fields in batched(affixes, 4, strict=True)]
-        model = cls(corpus, dictionary, scripts, seed)
+        model = cls(corpus, dictionary, scripts, mark_sequences, feature_groups, seed)
         model.weights = decode_weight_vector(state, len(model.weights))
         return model
 

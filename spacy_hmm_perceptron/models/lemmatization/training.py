@@ -9,19 +9,24 @@ from ..learning.ranking import RankingDataset, fit_ranker
 from ..learning.updates import UPDATE_SIZE
 from ..text.code_points import detect_dotless_i, fold_case
 from ..text.normalization import normalize_words
+from .candidates.edit_scripts import estimate_new_edit_rate, learn_edit_scripts
+from .candidates.generation import LemmaCandidates, generate_candidates
 from .casing import Casing, build_casing_dataset, find_casing
-from .edit_scripts import learn_edit_scripts
+from .dictionary import LemmaDictionary
 from .entries import Entry, EntryCounter, EntryTable
-from .features import LemmaCandidates, generate_candidates
-from .model import LemmaModel
+from .marks import learn_mark_sequences, remove_marks
+from .model import ANALOGIES, REGULARITY, VARIANTS, LemmaModel
 from .words import LabeledWords, encode_words
 
 _EPOCH_COUNT = 6
-_MARGIN = 20 * UPDATE_SIZE
-_DROPOUT = 0.2
+_MARGIN = 80 * UPDATE_SIZE
 # A dictionary may list every training word, and the words that it lacks need edit scripts too.
-_DICTIONARY_DROPOUT = 0.4
-_MAX_EXAMPLES = 150_000  # Bounds the memory of candidates' features.
+_DICTIONARY_DROPOUT = 0.2
+# The lemmas of most training words are known from other forms, and those of new words are not.
+_LEMMA_DROPOUT = 0.4
+# Below this, an edit that the corpus does not support is an error more often than a new pattern.
+_MAX_REGULAR_NEW_EDIT_RATE = 0.025
+_MAX_EXAMPLES, _MAX_GAPS = 150_000, 500_000  # They bound the memory of the features.
 
 
 class LemmaTrainer:
@@ -67,31 +72,39 @@ class LemmaTrainer:
         return self._counter
 
 
-def fit_model(corpus: EntryTable, dictionary: EntryTable, seed: int) -> LemmaModel:
+def fit_model(corpus: EntryTable, dictionary: LemmaDictionary, seed: int) -> LemmaModel:
     """Train on distinct entries, so that frequent words do not outweigh rare ones."""
     forms, lemmas = normalize_words(corpus.words.forms), normalize_words(corpus.lemmas)
     has_dotless_i = detect_dotless_i(corpus.words.forms)
+    mark_sequences = learn_mark_sequences(
+        dict.fromkeys(zip(corpus.words.forms, corpus.lemmas, strict=True))
+    )
+    lemmas = remove_marks(lemmas, mark_sequences)
     folded = fold_case(forms, has_dotless_i), fold_case(lemmas, has_dotless_i)
     pairs = dict.fromkeys(zip(*folded, strict=True))
-    model = LemmaModel(corpus, dictionary, learn_edit_scripts(pairs), seed)
+    is_regular = estimate_new_edit_rate(pairs) < _MAX_REGULAR_NEW_EDIT_RATE
+    feature_groups = [ANALOGIES, REGULARITY if is_regular else VARIANTS]
+    scripts = learn_edit_scripts(pairs)
+    model = LemmaModel(corpus, dictionary, scripts, mark_sequences, feature_groups, seed)
     if not pairs:
         return model
     rng = np.random.default_rng(seed)
-    words = encode_words(_append_partial_labels(corpus.words, rng), has_dotless_i)
+    labeled_words = _append_partial_labels(corpus.words, rng)
+    words = encode_words(labeled_words, has_dotless_i)
     examples = model.select_editable(words, rng.permutation(len(words.folded))[:_MAX_EXAMPLES])
     entries = examples % len(forms)
 
-    unlisted_count = int(_DICTIONARY_DROPOUT * len(examples))
-    candidates = generate_candidates(
-        model.lexicon, model.script_index, words.arrays, examples, unlisted_count
-    )
-    _fit_weights(model, _mark_gold_candidates(candidates, model.lexicon.lemma_hashes[entries]))
+    dropouts = rng.random((len(examples), 2)) < (_DICTIONARY_DROPOUT, _LEMMA_DROPOUT)
+    candidates = generate_candidates(model.indexes, words, examples, dropouts)
+    _fit_weights(model, _mark_gold_candidates(candidates, model.lexicon.unmarked_hashes[entries]))
 
     has_capitals = words.has_capitals[examples]
     dataset = build_casing_dataset(words, examples[has_capitals])
     casings = [find_casing(forms[entry], lemmas[entry]) for entry in entries[has_capitals].tolist()]
     dataset.gold_candidates[:] = np.arange(len(casings)) * len(Casing) + casings
     _fit_weights(model, dataset)
+    if model.mark_restorer:
+        _fit_weights(model, model.mark_restorer.build_training_dataset(labeled_words, _MAX_GAPS))
     return model
 
 
@@ -125,10 +138,5 @@ def _mark_gold_candidates(
 
 def _fit_weights(model: LemmaModel, dataset: RankingDataset) -> None:
     model.weights = fit_ranker(
-        dataset,
-        model.weights,
-        epoch_count=_EPOCH_COUNT,
-        margin=_MARGIN,
-        dropout=_DROPOUT,
-        seed=model.seed,
+        dataset, model.weights, epoch_count=_EPOCH_COUNT, margin=_MARGIN, dropout=0, seed=model.seed
     )

@@ -56,11 +56,19 @@ def encode_words(words: LabeledWords, has_dotless_i: bool) -> EncodedWords:
     form_hashes[:, 1:] = hash_strings(normalized)[:, None]
     if normalized is not words.forms:
         form_hashes[:, 2] = hash_strings(words.forms)
-    label_hashes = np.frombuffer(bytearray().join(map(_hash_label, words.labels)), np.uint64)
-    arrays = WordArrays(
-        folded_codes, form_hashes, words.label_ids, label_hashes.reshape(-1, LABEL_WIDTH)
-    )
+    arrays = WordArrays(folded_codes, form_hashes, words.label_ids, hash_labels(words.labels))
     return EncodedWords(arrays, normalized, folded, form_hashes[:, 0] != form_hashes[:, 1])
+
+
+def fold_words(words: Sequence[str], has_dotless_i: bool) -> list[str]:
+    """Each word normalized, in lower case."""
+    return fold_case(normalize_words(words), has_dotless_i)
+
+
+def hash_labels(labels: Sequence[TagValues]) -> NDArray[np.uint64]:
+    """The hashes of `labels`, with shape (label_count, LABEL_WIDTH)."""
+    hashes = np.frombuffer(bytearray().join(map(_hash_label, labels)), np.uint64)
+    return hashes.reshape(-1, LABEL_WIDTH)
 
 
 @lru_cache(maxsize=8192)

@@ -8,15 +8,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...kernels.hash_table import HashTable, index_keys
-from ...kernels.jit import compile_inline, compile_kernel, i64
-from ..text.code_points import CodePoints, encode_code_points, get_codes, hash_codes, hash_strings
+from ....kernels.hash_table import HashTable, index_keys
+from ....kernels.jit import compile_inline, compile_kernel, i64
+from ...text.code_points import CodePoints, encode_code_points, get_codes, hash_codes, hash_strings
 
 MAX_WORD_LENGTH = 64  # Longer words are not edited.
 MAX_TRUNCATION = 16  # Any ending up to this length may be cut off, even without a script.
 _MAX_SCRIPTS_PER_SUFFIX = 32
 # A rarer script that only cuts off a suffix is left out, so that training meets unseen suffixes.
 _MIN_TRUNCATION_COUNT = 4
+_MIN_PREFIX_SCRIPT_COUNT = 2  # A single pair that changes its prefix is mostly suppletive.
 _MIN_PRECISION = 0.002  # Among the forms that a script applies to. Rarer ones only cost time.
 
 
@@ -52,13 +53,17 @@ class ScriptIndex(NamedTuple):
 
 def learn_edit_scripts(pairs: Collection[tuple[str, str]]) -> list[EditScript]:
     """The most frequent scripts of distinct, folded (form, lemma) pairs. IDENTITY is the first."""
-    counts = Counter(extract_edit_scripts([pair for pair in pairs if pair[0] != pair[1]]))
+    changed = [pair for pair in pairs if pair[0] != pair[1]]
+    # The longest shared substring may be an ending, which would tie the script to one stem.
+    counts = Counter(extract_edit_scripts(changed)) | Counter(
+        extract_edit_scripts(changed, keeps_prefix=True)
+    )
     # Only short suffixes are frequent enough to matter here.
     suffix_counts = Counter(form[len(form) - length :] for form, _ in pairs for length in range(3))
     frequent = [
         script
         for script, count in counts.most_common()
-        if (count >= _MIN_TRUNCATION_COUNT or any(script[1:]))
+        if count >= _get_min_count(script)
         and (
             script.removed_prefix or count >= _MIN_PRECISION * suffix_counts[script.removed_suffix]
         )
@@ -68,15 +73,37 @@ def learn_edit_scripts(pairs: Collection[tuple[str, str]]) -> list[EditScript]:
     return [*list(group)[:_MAX_SCRIPTS_PER_SUFFIX] for _, group in groups]
 
 
+def estimate_new_edit_rate(pairs: Collection[tuple[str, str]]) -> float:
+    """The Good-Turing probability that a further pair replaces a suffix as none of `pairs` does."""
+    scripts = extract_edit_scripts(list(pairs), keeps_prefix=True)
+    unique_count = sum(count == 1 for count in Counter(scripts).values())
+    return (unique_count + len(pairs) - len(scripts)) / max(len(pairs), 1)
+
+
+def _get_min_count(script: EditScript) -> int:
+    if script.removed_prefix or script.added_prefix:
+        return _MIN_PREFIX_SCRIPT_COUNT
+    return 1 if script.added_suffix else _MIN_TRUNCATION_COUNT
+
+
 def _get_removed_suffix(script: EditScript) -> str:
     return script.removed_suffix
 
 
-def extract_edit_scripts(pairs: Sequence[tuple[str, str]]) -> list[EditScript]:
-    """The script of each (form, lemma) pair that shares a character and is not too long."""
+def extract_edit_scripts(
+    pairs: Sequence[tuple[str, str]], keeps_prefix: bool = False
+) -> list[EditScript]:
+    """The script of each (form, lemma) pair that shares a character and is not too long.
+
+    keeps_prefix: build the script around the common prefix, not the longest common substring.
+    """
     pairs = [pair for pair in pairs if max(map(len, pair)) <= MAX_WORD_LENGTH]
     matches = np.zeros((len(pairs), 3), np.int64)
-    _find_longest_matches(encode_code_points([*pair for pair in pairs]), matches)
+    _find_longest_matches(
+        encode_code_points([*pair for pair in pairs]),
+        1 if keeps_prefix else MAX_WORD_LENGTH,
+        matches,
+    )
     return [
         EditScript(
             form[form_start + length :],
@@ -92,12 +119,15 @@ def extract_edit_scripts(pairs: Sequence[tuple[str, str]]) -> list[EditScript]:
 
 
 @compile_kernel
-def _find_longest_matches(pairs: CodePoints, matches: NDArray[np.int64]) -> None:
-    """Set each row of `matches` to the first longest common substring's two starts and length."""
+def _find_longest_matches(pairs: CodePoints, start_limit: int, matches: NDArray[np.int64]) -> None:
+    """Set each row of `matches` to the first longest common substring's two starts and length.
+
+    start_limit: both starts are below it.
+    """
     for index in range(len(matches)):
         form, lemma = get_codes(pairs, 2 * index), get_codes(pairs, 2 * index + 1)
-        for form_start in range(len(form)):
-            for lemma_start in range(len(lemma)):
+        for form_start in range(min(len(form), start_limit)):
+            for lemma_start in range(min(len(lemma), start_limit)):
                 length, limit = 0, min(len(form) - form_start, len(lemma) - lemma_start)
                 while length < limit and form[form_start + length] == lemma[lemma_start + length]:
                     length += 1

@@ -1,0 +1,1 @@
+"""The candidate lemmas of an unknown word, and the evidence for each."""
