@@ -24,18 +24,12 @@ def get_state(lemmatizer):
     return srsly.msgpack_loads(srsly.msgpack_loads(lemmatizer.to_bytes())["data"])
 
 
-def train_on_compounds():
-    pairs = product(STEMS[:12], STEMS[12:24])
-    compounds = [f"{a}{b}ssa/NOUN/{a}#{b}" for a, b in pairs if a[1] != b[1]]
-    return train_lemmatizer(*compounds, *[f"{stem}ssa/NOUN/{stem}" for stem in STEMS[:60]])
-
-
 def test_compound_boundaries_are_restored_after_saving():
-    nlp, lemmatizer = train_on_compounds()
+    compounds = [f"{a}{b}ssa/NOUN/{a}#{b}" for a, b in product(STEMS[:12], STEMS[12:24])]
+    nlp, lemmatizer = train_lemmatizer(*compounds, *[f"{x}ssa/NOUN/{x}" for x in STEMS[:60]])
     lemmatizer.from_bytes(lemmatizer.to_bytes())
-    pairs = [(a, b) for a, b in product(STEMS[:4], STEMS[12:24]) if a[1] == b[1]]
+    pairs = list(product(STEMS[:3], STEMS[30:33]))  # No compound has these second parts.
     sentence = " ".join(f"{a}{b}ssa/NOUN" for a, b in pairs)
-    assert len(pairs) > 5
     assert lemmatize(nlp, sentence) == " ".join(f"{a}#{b}" for a, b in pairs)
     assert lemmatize(nlp, f"{STEMS[70]}ssa/NOUN") == STEMS[70]
 
