@@ -16,7 +16,8 @@ from ...corpus.data.sentence import Sentence
 from ...corpus.files.discovery import FileSelection, SkipReason, Split
 from ...corpus.files.streams import ReadOptions
 from ...corpus.reading import select_corpus_files
-from ...corpus.resources.dictionary import read_dictionary
+from ...corpus.resources.dictionary import load_dictionary
+from ...corpus.resources.lookups import LOOKUPS, record_lookups_source
 from ...errors import UserError
 from ...evaluation.metrics import Metrics, compute_metrics
 from ...evaluation.predictions import (
@@ -75,8 +76,9 @@ def train_pipeline(
         raise UserError(f"{fold_count} folds need as many sentences, not {len(sentences)}")
     for attr in [attr for attr in attrs if attr in ("pos", "tag")]:
         print_message(_format_tag_set(attr, sentences))
-    if isinstance(settings.dictionary, Path):
-        entries = read_dictionary(settings.dictionary, options.statistics)
+    lang, uses_lookups = settings.lang or _detect_language(files[0]), settings.dictionary == LOOKUPS
+    if settings.dictionary:
+        entries = load_dictionary(settings.dictionary, lang, statistics=options.statistics)
         print_message(f"Read {len(entries):,} entries from {settings.dictionary}")
         settings = replace(settings, dictionary=entries)
     dev_sentences = []
@@ -85,12 +87,12 @@ def train_pipeline(
             *sentences for sentences in read_corpus(dev_files, options, attrs).values()
         ]
         check_gold_annotations(dev_sentences, attrs)
-    settings = replace(settings, attrs=attrs, lang=settings.lang or _detect_language(files[0]))
+    settings = replace(settings, attrs=attrs, lang=lang)
     create_pipeline(replace(settings, tokenizer="learned"))  # Rejects invalid settings early.
 
     start_time = time.perf_counter()
     if settings.tokenizer is None:
-        tokenizer, reason = select_tokenizer(settings.lang or "xx", sentences)
+        tokenizer, reason = select_tokenizer(lang, sentences)
         print_message(f"Chose --tokenizer {tokenizer}: {reason}")
         settings = replace(settings, tokenizer=tokenizer)
     print_message(f"Training {settings.tagger} for {','.join(attrs)}, language {settings.lang}")
@@ -103,6 +105,8 @@ def train_pipeline(
     elif dev_sentences:
         metrics = compute_metrics(predict_sentences(nlp, dev_sentences))
     _fill_meta(nlp, settings, metrics, treebanks)
+    if uses_lookups:
+        record_lookups_source(nlp)
     with write_tree_atomically(output_directory) as temporary_path:
         nlp.to_disk(temporary_path)
     print_message(f"Trained in {seconds:.1f} s and saved to {output_directory}")
@@ -133,9 +137,7 @@ def _read_training_corpus(
 ) -> tuple[list[Sentence], tuple[str, ...]]:
     """The sentences to train on, and the attributes to learn from them."""
     read_attrs = PREDICTED_ATTRS if requested_attrs == _ALL_ATTRS else requested_attrs
-    sentences_by_file = read_corpus(
-        files, options, read_attrs or ("pos", "tag"), limits_skipping=True
-    )
+    sentences_by_file = read_corpus(files, options, read_attrs or ("pos", "tag"), is_training=True)
     counts_by_file = {
         file: _count_annotated_sentences(sentences) for file, sentences in sentences_by_file.items()
     }
@@ -145,10 +147,7 @@ def _read_training_corpus(
     )
     if requested_attrs == _ALL_ATTRS:
         # A table's only tag column is read as both pos and tag.
-        is_copy = not counts["distinct tag"]
-        attrs = tuple(
-            attr for attr in PREDICTED_ATTRS if counts[attr] and not (attr == "tag" and is_copy)
-        )
+        attrs = tuple(x for x in PREDICTED_ATTRS if counts["own tag" if x == "tag" else x])
     if missing_attrs := [attr for attr in attrs or ["pos"] if not counts[attr]]:
         raise UserError(
             f"the corpus has no {' or '.join(missing_attrs)} annotation; "
@@ -180,13 +179,13 @@ def _format_tag_set(attr: str, sentences: list[Sentence]) -> str:
 
 
 def _count_annotated_sentences(sentences: list[Sentence]) -> Counter[str]:
-    """How many sentences have each attribute, and how many a `tag` that is not their `pos`."""
+    """How many sentences have each attribute, and how many a `tag` of its own column."""
     counts: Counter[str] = Counter()
     for sentence in sentences:
         columns = sentence.columns
         counts.update(attr for attr, values in columns.items() if any(values))
-        if "tag" in columns and tuple(map(str.upper, columns["tag"])) != columns.get("pos"):
-            counts["distinct tag"] += 1
+        if any(columns.get("tag", ())) and not sentence.is_tag_copied:
+            counts["own tag"] += 1
     return counts
 
 
