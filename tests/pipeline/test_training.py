@@ -125,6 +125,23 @@ def test_tokens_with_some_attributes_teach_those(factory):
     assert [token.tag_ for token in nlp("sleep cats !")] == ["V", "N", ""]
 
 
+@pytest.mark.parametrize(
+    "word_count, is_update, expected", [(100, False, 1), (600, False, 0), (600, True, 1)]
+)
+def test_very_few_partly_annotated_words_are_imputed_only_in_updates(
+    word_count, is_update, expected
+):
+    nlp, tagger = create_pipeline("hmm_tagger", attrs=["pos", "tag"])
+    words = [f"word{index}" for index in range(word_count)]
+    complete = Doc(nlp.vocab, words, pos=["NOUN"] * word_count, tags=["N"] * word_count)
+    partial = Doc(nlp.vocab, ["cats"], pos=["NOUN"])
+    examples = [Example(doc, doc) for doc in (complete, partial)]
+    nlp.initialize(lambda: examples[: 1 if is_update else 2])
+    if is_update:
+        nlp.update(examples[1:])
+    assert tagger.training_tag_counts(["cats"]).tolist() == [expected]
+
+
 def test_empty_and_unannotated_features_differ(factory):
     nlp, tagger = create_pipeline(factory, attrs=["morph"])
     doc = Doc(nlp.vocab, ["dogs", "and", "so"])

@@ -30,6 +30,9 @@ from .predictor import Predictor
 _MAX_BUFFERED_TOKENS = 1_000_000
 # Updates that are at most this fraction of all training words are taken as corrections.
 _MAX_CORRECTION_FRACTION = 0.1
+# Imputing the missing values of partly annotated words takes a whole fit. Up to this fraction of
+# the initial corpus, they are left unannotated instead.
+_MAX_IGNORED_FRACTION = 0.002
 
 
 class _Origin(IntEnum):
@@ -156,7 +159,9 @@ class BufferedTrainer:
         if not (corpus.count_labels() or model.is_trained):
             return self._base_model
         is_partial = tokens[:, FIRST_ATTR_COLUMN:].any(axis=1) & (labels[positions] == NO_LABEL)
-        if (is_partial := is_partial & (positions > 0)).any():
+        is_partial &= positions > 0
+        is_frequent = np.count_nonzero(is_partial) > _MAX_IGNORED_FRACTION * corpus.count_labels()
+        if is_frequent or (origins[is_partial] >= _Origin.UPDATE).any():
             # A first model imputes the values that these tokens lack, keeping those that they have.
             predictor = Predictor(model.fit(corpus, self.seed, single_run=True), {})
             labels[positions[is_partial]] = predictor.predict_labels(tokens, strings)[is_partial]
