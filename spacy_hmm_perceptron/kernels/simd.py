@@ -16,7 +16,7 @@ intrinsic: Any = extending.intrinsic  # Callers leave out the typing context.
 
 VECTOR_LENGTH = 24  # The universal tags fit in one row.
 PREFETCH_DISTANCE = 8  # In tokens.
-_CACHE_LINE_BYTES = 64
+CACHE_LINE_BYTES = 64
 
 # LLVM takes a vector apart between iterations unless its length is a power of two.
 _LANE_COUNT = 8
@@ -30,8 +30,8 @@ _SUMS = ir.LiteralStructType([_SUM] * _VECTOR_COUNT)
 def allocate_aligned_zeros(shape: tuple[int, ...], dtype: Any) -> np.ndarray:
     """An array that starts on a cache line, so that its rows span as few lines as possible."""
     byte_count = math.prod(shape) * np.dtype(dtype).itemsize
-    buffer = np.zeros(byte_count + _CACHE_LINE_BYTES, np.uint8)
-    return buffer[-buffer.ctypes.data % _CACHE_LINE_BYTES :][:byte_count].view(dtype).reshape(shape)
+    buffer = np.zeros(byte_count + CACHE_LINE_BYTES, np.uint8)
+    return buffer[-buffer.ctypes.data % CACHE_LINE_BYTES :][:byte_count].view(dtype).reshape(shape)
 
 
 class _AccumulatorType(types.Type):

@@ -35,11 +35,13 @@ def make_dataset():
     )
 
 
-def create_trainer(dataset, order):
+def create_trainer(dataset, order, **settings):
     vector = allocate_weight_vector(200)
     vector[:2] = 5, -3  # Starting from other weights than zero covers continued training.
     weights = create_weights(vector, [[0], [1], [2]], np.array([32, 64, 96]))
-    return SequenceTrainer(weights, [dataset], margins=[20] * 3, dropout=0.2, order=order)
+    return SequenceTrainer(
+        weights, [dataset], margins=[20] * 3, dropout=0.2, order=order, **settings
+    )
 
 
 @pytest.mark.parametrize("order", [0, 1])
@@ -60,6 +62,32 @@ def test_transitions_are_learned_only_at_order_one(order):
     scores = compute_transitions(trainer.state.weights).scores
     assert (scores[0, 1] > scores[0, 0] and scores[1, 0] > scores[1, 1]) == bool(order)
     assert scores.any() == bool(order)
+
+
+@pytest.mark.parametrize("beam_threshold, expected", [(np.inf, [0, 1] * 4), (50.0, [0, 0, 1] * 2)])
+def test_the_beam_drops_candidates_that_are_far_behind_but_never_the_gold_one(
+    beam_threshold, expected
+):
+    dataset = make_dataset()
+    dataset.lattice.scores[dataset.lattice.states == 1] = -100
+    trainer = create_trainer(dataset, 1, beam_threshold=beam_threshold)
+    trainer.train_on_sequences(dataset, dataset.sequences[:1], seed=0)
+    lattice = trainer.state.lattice
+    assert lattice.states[lattice.offsets[1] : lattice.offsets[5]].tolist() == expected
+
+
+def test_transition_scores_sum_over_vectorized_and_scalar_factors():
+    rng = np.random.default_rng(0)
+    vector = allocate_weight_vector(1000)
+    vector[:] = rng.integers(-100, 100, len(vector))
+    label_factors = [[150], [3], [199, 0, 119, 120], [*range(110, 125)]]
+    features = rng.integers(0, 700, 200)
+    scores = compute_transitions(create_weights(vector, label_factors, features)).scores
+    expected = [
+        [vector[features[previous][:, None] + factors].sum() for factors in label_factors]
+        for previous in label_factors
+    ]
+    assert scores.tolist() == expected
 
 
 def test_the_ranker_learns_shared_and_candidate_features_and_skips_unsolvable_examples():

@@ -1,5 +1,6 @@
 """The candidate states of each position of a sequence, and their scores."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -74,6 +75,13 @@ def build_lattice(type_ids: NDArray[np.uint32], candidates: Candidates) -> Latti
     return trim_lattice(lattice)
 
 
+def concatenate_lattices(lattices: Sequence[Lattice]) -> Lattice:
+    """A lattice with the positions of each of `lattices` in turn."""
+    offsets, states, scores = zip(*lattices, strict=True)
+    counts = np.concatenate([np.zeros(1, np.uint32), *map(np.diff, offsets)])
+    return Lattice(counts.cumsum(dtype=np.uint32), np.concatenate(states), np.concatenate(scores))
+
+
 @compile_inline
 def copy_candidates(candidates: Candidates, type_id: int, lattice: Lattice, first: int) -> int:
     """Write a type's candidates to `lattice` from index `first`. Returns the index after them."""
@@ -85,6 +93,22 @@ def copy_candidates(candidates: Candidates, type_id: int, lattice: Lattice, firs
         rank += u64(1)
         if rank >= count:
             return first + rank
+
+
+@compile_inline
+def prune_candidates(
+    lattice: Lattice, first: int, stop: int, threshold: float, kept_state: int
+) -> int:
+    """Drop the candidates from `first` to `stop` that score below `threshold`. Returns their end.
+
+    kept_state: a state that is never dropped, or -1.
+    """
+    end = first
+    for candidate in range(first, stop):
+        state, score = lattice.states[candidate], lattice.scores[candidate]
+        lattice.states[end], lattice.scores[end] = state, score
+        end += u64((score >= threshold) | (state == kept_state))
+    return end
 
 
 @compile_kernel

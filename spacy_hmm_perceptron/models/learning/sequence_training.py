@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...kernels.hash_table import combine_hashes
-from ...kernels.jit import compile_inline, compile_kernel, i64, u64
+from ...kernels.jit import compile_inline, compile_kernel, f32, i64, u64
 from ...kernels.simd import prefetch_element
-from ..decoding.lattice import Lattice
+from ..decoding.lattice import Lattice, prune_candidates
 from ..decoding.viterbi import NODE, Nodes, Transitions, build_first_order_transitions, run_viterbi
 from .updates import (
     UPDATE_SIZE,
@@ -25,7 +25,10 @@ from .weights import (
     Weights,
     WeightVector,
     allocate_score_buffers,
+    prefetch_vectorized_factors,
     score_label,
+    score_scalar_factors,
+    score_vectorized_factors,
     sum_transition_features,
     sum_vectorized_factors,
 )
@@ -59,6 +62,7 @@ class TrainingState(NamedTuple):
     order: int
     margins: NDArray[np.int64]  # (factor_count,)
     dropout_threshold: int
+    beam_threshold: float
     buffers: ScoreBuffers
     lattice: Lattice  # These three hold one sequence.
     nodes: Nodes
@@ -76,12 +80,15 @@ class SequenceTrainer:
         margins: Sequence[int] | np.ndarray,
         dropout: float,
         order: int = 1,
+        beam_threshold: float = np.inf,
     ) -> None:
         """Start from a copy of `weights`.
 
         datasets: all that `train_on_sequences` will be given.
         margins: for each factor, the score by which it must win where it is gold.
         order: 1 learns transitions, and 0 does not.
+        beam_threshold: how far below the best of its position a candidate may score on the
+            vectorized factors, and still be decoded. The gold candidate always is.
         """
         label_count = len(weights.factor_offsets) - 1
         position_count = max(np.diff(data.sequences).max(initial=0) for data in datasets) + 1
@@ -98,6 +105,7 @@ class SequenceTrainer:
             order,
             np.array(margins, np.int64),
             compute_dropout_threshold(dropout),
+            beam_threshold,
             allocate_score_buffers(weights, feature_count),
             Lattice(
                 np.zeros(position_count + 1, np.uint32),
@@ -172,18 +180,33 @@ def _apply_margin(state: TrainingState, gold_label: int, sign: int) -> None:
 @compile_inline
 def _score_position(
     state: TrainingState, dataset: SequenceDataset, position: int, first: int, stop: int, seed: int
-) -> None:
-    """Add the weights' scores to the candidates of `state.lattice` from `first` to `stop`."""
-    (features, factor_scores), gold = state.buffers, dataset.gold_candidates[position]
+) -> int:
+    """Score and prune the candidates of `state.lattice` from `first` to `stop`. Returns their end.
+
+    Each weight of a scalar factor is in a cache line of its own, so those are read only for the
+    candidates that the vectorized factors leave within the beam.
+    """
+    weights, lattice, (features, factor_scores) = state.weights, state.lattice, state.buffers
     full_count, count = _collect_features(state, dataset, position, seed)
-    sum_vectorized_factors(state.weights, features, count, factor_scores)
+    prefetch_vectorized_factors(weights, features[:count])
+    sum_vectorized_factors(weights, features, count, factor_scores)
+    gold = dataset.gold_candidates[position]
     gold_label, sign = i64(dataset.lattice.states[gold]), i64(gold >= 0)
+    kept_label = gold_label if sign else i64(-1)
     _apply_margin(state, gold_label, sign)
+    best_score = f32(-np.inf)
     for candidate in range(first, stop):
-        label = i64(state.lattice.states[candidate])
-        score = score_label(state.weights, label, features, full_count, factor_scores)
-        state.lattice.scores[candidate] += score
+        label = i64(lattice.states[candidate])
+        lattice.scores[candidate] += score_vectorized_factors(weights, label, factor_scores)
+        best_score = max(best_score, lattice.scores[candidate])
+    threshold = best_score - f32(state.beam_threshold)
+    stop = prune_candidates(lattice, first, stop, threshold, kept_label)
+    for candidate in range(first, stop if stop - first > 1 else first):
+        label = i64(lattice.states[candidate])
+        score = score_scalar_factors(weights, label, features, full_count, factor_scores)
+        lattice.scores[candidate] += score
     _apply_margin(state, gold_label, -sign)
+    return stop
 
 
 @compile_inline
@@ -205,17 +228,18 @@ def _score_sequence(
 ) -> None:
     """Fill `state.lattice` and its transitions for the positions from `start` to `stop`."""
     source, lattice = dataset.lattice, state.lattice
-    base = i64(source.offsets[start])
-    for candidate in range(u64(i64(source.offsets[stop + 1]) - base)):
-        lattice.states[candidate] = source.states[u64(base) + candidate]
-        lattice.scores[candidate] = source.scores[u64(base) + candidate]
+    end = u64(0)
     for position in range(start, stop + 1):
-        first, end = i64(source.offsets[position]) - base, i64(source.offsets[position + 1]) - base
-        lattice.offsets[position - start + 1] = end
+        first = end
+        for candidate in range(u64(source.offsets[position]), u64(source.offsets[position + 1])):
+            lattice.states[end] = source.states[candidate]
+            lattice.scores[end] = source.scores[candidate]
+            end += u64(1)
         if position + _PREFETCH_POSITIONS < stop:
             _prefetch_features(dataset, position + _PREFETCH_POSITIONS)
         if end - first > 1:
-            _score_position(state, dataset, position, first, end, seed)
+            end = _score_position(state, dataset, position, first, end, seed)
+        lattice.offsets[position - start + 1] = end
         if state.order and position > start:
             _refresh_transitions(state, position - start)
 

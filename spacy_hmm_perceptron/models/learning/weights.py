@@ -13,10 +13,12 @@ from numpy.typing import NDArray
 
 from ...kernels.jit import compile_inline, compile_kernel, i64, u64
 from ...kernels.simd import (
+    CACHE_LINE_BYTES,
     VECTOR_LENGTH,
     accumulate_row,
     allocate_aligned_zeros,
     create_accumulator,
+    prefetch_element,
     store_accumulator,
 )
 from ...serialization import State, decode_array, encode_array, validate_field
@@ -27,6 +29,8 @@ type WeightVector = NDArray[np.int16]
 type FeatureIndices = NDArray[np.uint32]
 
 _MAX_VECTORIZED_FACTORS = 5 * VECTOR_LENGTH
+WEIGHTS_PER_CACHE_LINE = CACHE_LINE_BYTES // 2
+_UNROLL_COUNT = 4
 
 
 class Weights(NamedTuple):
@@ -34,11 +38,16 @@ class Weights(NamedTuple):
 
     vector: WeightVector
     factor_offsets: NDArray[np.uint32]  # (label_count + 1,): each label's range of `factor_ids`.
-    factor_ids: NDArray[np.uint32]
+    factor_ids: NDArray[np.uint32]  # Ascending within each label.
     # (factor_count,): the feature that is active if the previous label has the factor.
     transition_features: FeatureIndices
-    # The first factors, a multiple of VECTOR_LENGTH, are summed with SIMD; the rest on demand.
+    # The first factors, a multiple of VECTOR_LENGTH, are summed with SIMD. The rest are *scalar*
+    # factors, which are summed on demand.
     vectorized_factor_count: int
+    # (label_count, a multiple of _UNROLL_COUNT): each label's vectorized factors, padded with an
+    # index whose factor score is always zero. A constant width avoids mispredicted branches.
+    vectorized_ids: NDArray[np.uint32]
+    scalar_offsets: NDArray[np.uint32]  # (label_count,): where its scalar `factor_ids` start.
 
 
 class ScoreBuffers(NamedTuple):
@@ -58,12 +67,23 @@ def create_weights(
 ) -> Weights:
     """label_factors: the factor ids of each label. Without shared factors, label i has [i]."""
     vectorized_count = -(-len(transition_features) // VECTOR_LENGTH) * VECTOR_LENGTH
+    vectorized_count = min(vectorized_count, _MAX_VECTORIZED_FACTORS)
+    factor_offsets = np.cumsum([0, *map(len, label_factors)])
+    factor_ids = np.array([*sorted(factors) for factors in label_factors], np.uint32)
+    is_vectorized = factor_ids < vectorized_count
+    counts = np.add.reduceat(is_vectorized, factor_offsets[:-1])
+    width = -(-counts.max() // _UNROLL_COUNT) * _UNROLL_COUNT
+    padding_id = len(transition_features) + VECTOR_LENGTH - 1
+    vectorized_ids = np.full((len(counts), width), padding_id, np.uint32)
+    vectorized_ids[np.arange(width) < counts[:, None]] = factor_ids[is_vectorized]
     return Weights(
         vector,
-        np.cumsum([0, *map(len, label_factors)]).astype(np.uint32),
-        np.array([*factors for factors in label_factors], np.uint32),
+        factor_offsets.astype(np.uint32),
+        factor_ids,
         transition_features.astype(np.uint32),
-        min(vectorized_count, _MAX_VECTORIZED_FACTORS),
+        vectorized_count,
+        vectorized_ids,
+        (factor_offsets[:-1] + counts).astype(np.uint32),
     )
 
 
@@ -115,6 +135,50 @@ def sum_vectorized_factors(
 
 
 @compile_inline
+def prefetch_vectorized_factors(weights: Weights, features: FeatureIndices) -> None:
+    """Prefetch the weights that `sum_vectorized_factors` reads for `features`."""
+    for factor in range(0, weights.vectorized_factor_count, WEIGHTS_PER_CACHE_LINE):
+        for index in range(u64(len(features))):
+            prefetch_element(weights.vector, i64(features[index]) + factor)
+
+
+@compile_inline
+def prefetch_scalar_factors(weights: Weights, label: int, features: FeatureIndices) -> None:
+    """Prefetch the weights that `score_scalar_factors` reads for `features`."""
+    for offset in range(u64(weights.scalar_offsets[label]), u64(weights.factor_offsets[label + 1])):
+        for index in range(u64(len(features))):
+            prefetch_element(weights.vector, features[index] + weights.factor_ids[offset])
+
+
+@compile_inline
+def score_vectorized_factors(weights: Weights, label: int, factor_scores: NDArray[np.int32]) -> int:
+    """Sum `factor_scores` over a label's vectorized factors."""
+    score = 0
+    for first in range(0, weights.vectorized_ids.shape[1], _UNROLL_COUNT):
+        for index in range(_UNROLL_COUNT):
+            score += factor_scores[weights.vectorized_ids[u64(label), u64(first + index)]]
+    return score
+
+
+@compile_inline
+def score_scalar_factors(
+    weights: Weights,
+    label: int,
+    features: FeatureIndices,
+    feature_count: int,
+    factor_scores: NDArray[np.int32],
+) -> int:
+    """Sum `factor_scores` and `features[:feature_count]` over a label's scalar factors."""
+    score = 0
+    for offset in range(u64(weights.scalar_offsets[label]), u64(weights.factor_offsets[label + 1])):
+        factor = weights.factor_ids[offset]
+        score += factor_scores[factor]
+        for index in range(u64(feature_count)):
+            score += weights.vector[features[index] + factor]
+    return score
+
+
+@compile_inline
 def score_label(
     weights: Weights,
     label: int,
@@ -122,15 +186,9 @@ def score_label(
     feature_count: int,
     factor_scores: NDArray[np.int32],
 ) -> int:
-    """Sum a label's `factor_scores`, and `features[:feature_count]` for its other factors."""
-    score = 0
-    for offset in range(u64(weights.factor_offsets[label]), u64(weights.factor_offsets[label + 1])):
-        factor = weights.factor_ids[offset]
-        score += factor_scores[factor]
-        if factor >= weights.vectorized_factor_count:
-            for index in range(u64(feature_count)):
-                score += weights.vector[features[index] + factor]
-    return score
+    """Sum a label's `factor_scores`, and `features[:feature_count]` for its scalar factors."""
+    score = score_vectorized_factors(weights, label, factor_scores)
+    return score + score_scalar_factors(weights, label, features, feature_count, factor_scores)
 
 
 @compile_inline
