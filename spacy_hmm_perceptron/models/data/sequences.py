@@ -14,6 +14,7 @@ from .token_array import SENT_START_COLUMN, TokenArray
 
 BOUNDARY = 0  # The word type, "", that stands before and after each sentence.
 NO_LABEL = -1
+MAX_CONTEXT_DISTANCE = 10  # No feature of a position reads a word that is further away.
 
 type TypeIds = NDArray[np.uint32]  # The word type at each position.
 type WordFlags = NDArray[np.uint16]  # These bits, for each word type:

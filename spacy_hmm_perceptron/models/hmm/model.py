@@ -15,6 +15,7 @@ from ..data.sequences import BOUNDARY, NO_LABEL, EncodedCorpus
 from ..decoding.lattice import Candidates, Lattice, build_lattice
 from ..decoding.viterbi import Transitions
 from ..lexical import columns
+from ..lexical.backoff_counts import BackoffCounts, ContextIndex
 from ..lexical.candidates import select_candidates
 from ..lexical.columns import LexicalAttributes
 from ..lexical.lexicon import MAX_COUNT, Lexicon
@@ -184,6 +185,13 @@ class HMM(TaggerModel):
             space.trigrams, space.frequencies, space.labels, self.labels.coarse_tag_ids, self.order
         )
 
+    @cached_property
+    def backoff_counts(self) -> BackoffCounts:
+        """The label counts from which candidates are selected."""
+        lex_attrs, _ = self.extract_attributes(WordTypes.from_words(self.lexicon.words))
+        index = ContextIndex(lex_attrs, self.lexicon.entries, self.labels.coarse_tag_ids)
+        return index.count_labels(self.lexicon.entries.counts)
+
     def encode_word_types(
         self, word_types: WordTypes, min_probability_ratio: float | None = None
     ) -> EncodedWordTypes:
@@ -222,7 +230,8 @@ class HMM(TaggerModel):
     def compute_score_contributions(self, window: WordTypes, state: int) -> dict[str, float]:
         """The emission score."""
         candidates = self.encode_word_types(window, 0.0).candidates
-        return {f"emission of {window.words[2]!r}": candidates.get_score(2, state)}
+        center = len(window.words) // 2
+        return {f"emission of {window.words[center]!r}": candidates.get_score(center, state)}
 
     def compute_log_word_probabilities(self, words: Sequence[str]) -> NDArray[np.float64]:
         """The log of the factor that `encode_word_types` leaves out of each word's emissions."""

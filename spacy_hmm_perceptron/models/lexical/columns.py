@@ -52,7 +52,10 @@ DICTIONARY_ENTRY = INFIX + INFIX_COUNT
 DICTIONARY_ENTRY_AND_SUFFIX = 53
 DICTIONARY_TAG = 54  # Those tags, one in each column.
 DICTIONARY_TAG_COUNT = 4
-COLUMN_COUNT = DICTIONARY_TAG + DICTIONARY_TAG_COUNT  # Any further columns hold custom features.
+STEM = DICTIONARY_TAG + DICTIONARY_TAG_COUNT  # From the training words that share the stem.
+STEM_COUNT = 20
+ROLE = STEM + STEM_COUNT  # Not a feature: which searches for distant words stop at this one.
+COLUMN_COUNT = ROLE + 1  # Any further columns hold custom features.
 
 # An attribute that names tags packs up to three small numbers, each plus one.
 FIELD_BITS = 16

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ...kernels.arrays import merge_key_counts
 from ...serialization import State, decode_integers, encode_array, read_string_list, validate_field
+from ..data.labels import MAX_LABELS
 from ..data.sequences import NO_LABEL, EncodedCorpus
 
 MAX_COUNT = 1 << 31
@@ -81,6 +82,12 @@ class Lexicon:
         """How many different labels each word had."""
         counts = np.bincount(self.entries.words, minlength=len(self.words) + 1)
         return counts[self.get_word_ids(words)]
+
+    def find_top_labels(self, entry_counts: NDArray[np.int64]) -> NDArray[np.int64]:
+        """Each word's most frequent label under `entry_counts`, or -1 if all its counts are 0."""
+        maxima = np.zeros(len(self.words), np.int64)
+        np.maximum.at(maxima, self.entries.words, entry_counts * MAX_LABELS + self.entries.labels)
+        return np.where(maxima < MAX_LABELS, -1, maxima % MAX_LABELS)
 
     def with_corpus(self, corpus: EncodedCorpus) -> Lexicon:
         """This lexicon plus the annotated words of `corpus`. Known words keep their ids."""

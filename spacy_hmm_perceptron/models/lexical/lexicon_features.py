@@ -14,7 +14,8 @@ type Distribution = NDArray[np.float32]
 
 PROBABILITY_BIN_EDGES = (0.1, 0.3, 0.6, 0.9)
 FREQUENCY_BIN_EDGES = (0, 1, 4, 20)
-MAX_RARE_FREQUENCY = FREQUENCY_BIN_EDGES[2]
+_MAX_RARE_BIN = 2
+MAX_RARE_FREQUENCY = FREQUENCY_BIN_EDGES[_MAX_RARE_BIN]
 _MIN_RANKED_PROBABILITY = 0.02
 
 
@@ -49,6 +50,13 @@ def set_ambiguity_class(
         if not rank or bin_index:
             ambiguity_class |= (tag + 1) << FIELD_BITS * rank
     lex_attrs[columns.AMBIGUITY_CLASS] = ambiguity_class
+
+
+@compile_inline
+def is_rare_word(lex_attrs: LexicalAttributes) -> bool:
+    """Whether the FREQUENCY attribute is at most MAX_RARE_FREQUENCY. The boundary is not rare."""
+    frequency_bin = i64(lex_attrs[columns.FREQUENCY]) % (1 << FIELD_BITS) - 1
+    return 0 <= frequency_bin <= _MAX_RARE_BIN
 
 
 @compile_inline

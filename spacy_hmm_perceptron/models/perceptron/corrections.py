@@ -15,9 +15,10 @@ from ..learning.weights import FeatureIndices, allocate_weight_vector
 from ..lexical import columns
 from ..tagging.model import EncodedSequence, WordTypes
 from .features import (
+    LOCAL_PAIRS,
     OFFSETS,
-    PAIR_TEMPLATES,
     WORD_TEMPLATES,
+    PairGroups,
     extract_pair_features,
     extract_word_features,
 )
@@ -29,7 +30,7 @@ _MARGIN = 10 * UPDATE_SIZE
 _TAG_PROBABILITY = 0.1  # About that of a coarse tag, or of the boundary.
 _LEXICAL_PAIRS = [
     index
-    for index, pair in enumerate(PAIR_TEMPLATES)
+    for index, pair in enumerate(LOCAL_PAIRS)
     if columns.LOWER in (pair.first_column, pair.second_column)
 ]
 
@@ -76,7 +77,7 @@ def _rate_features(
 ) -> tuple[FeatureIndices, NDArray[np.float64]]:
     """Each position's lexical pair features and then LOWER, with rates that sum to 1."""
     paired_attributes = ContextArrays(*sequence.word_types.model_arrays).paired_attributes
-    pairs = extract_pair_features(paired_attributes, sequence.type_ids, positions, False)
+    pairs = extract_pair_features(paired_attributes, sequence.type_ids, positions, PairGroups())
     words = [corpus.words[type_id] for type_id in corpus.type_ids[positions].tolist()]
     lex_attrs, _ = model.extract_attributes(WordTypes.from_words(words))
     word_features, group_offsets = extract_word_features(lex_attrs)
@@ -93,7 +94,7 @@ def _rate_features(
         return probabilities[corpus.type_ids[positions + offset]] if is_word else _TAG_PROBABILITY
 
     pair_probabilities = [
-        get_probability(*PAIR_TEMPLATES[index][:2]) * get_probability(*PAIR_TEMPLATES[index][2:])
+        get_probability(*LOCAL_PAIRS[index][:2]) * get_probability(*LOCAL_PAIRS[index][2:])
         for index in _LEXICAL_PAIRS
     ]
     feature_probabilities = np.column_stack(

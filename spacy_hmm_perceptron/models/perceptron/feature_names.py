@@ -7,18 +7,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..data.labels import LabelSet
 from ..lexical import columns
 from ..lexical.columns import LexicalAttributes
-from ..lexical.dictionary import Dictionary
 from ..lexical.lexicon_features import FREQUENCY_BIN_EDGES, PROBABILITY_BIN_EDGES
+from ..tagging.model import WordTypes
+from .distant_words import DISTANT_WORD_NAMES, list_distant_words
 from .features import (
+    DISTANT_OFFSETS,
     OFFSETS,
-    PAIR_TEMPLATES,
     WORD_TEMPLATES,
     extract_pair_features,
     extract_word_features,
+    get_pair_templates,
+    select_paired_attributes,
 )
+from .stems import format_stem_attribute
 lazy from .model import Perceptron
 
 # A name applies from its column up to the next one that has a name.
@@ -52,7 +55,12 @@ _NAMES = frozendict(
         columns.DICTIONARY_ENTRY: "dictionary",
         columns.DICTIONARY_ENTRY_AND_SUFFIX: "dictionary with suffix",
         columns.DICTIONARY_TAG: "dictionary tag",
+        columns.STEM: "same stem",
     }
+)
+_OFFSET_NAMES = frozendict(
+    {offset: f"{offset:+}" for offset in OFFSETS}
+    | dict(zip(DISTANT_OFFSETS, DISTANT_WORD_NAMES, strict=True))
 )
 _TAG_FIELD_COUNTS = frozendict({columns.AMBIGUITY_CLASS: 3, columns.KNOWN_AFFIX_TAGS: 2})
 _PROBABILITY_BINS = [
@@ -75,10 +83,21 @@ class NamedFeature(NamedTuple):
 def iter_named_features(
     model: Perceptron, words: Sequence[str], lex_attrs: LexicalAttributes
 ) -> Iterator[NamedFeature]:
-    """The features of the center of five words, whose `lex_attrs` are complete."""
+    """The features of the center of an odd number of words, whose `lex_attrs` are complete."""
+    center = len(words) // 2
+    boundary_attrs, _ = model.extract_attributes(WordTypes.from_words([""]))
+    model.lexical_model.select_candidates(boundary_attrs)
+    # Type 0 is the boundary, and word i is type i + 1 at position i + 1.
+    type_attrs = np.vstack([boundary_attrs, lex_attrs[:, : columns.COLUMN_COUNT]])
+    type_ids = np.pad([(i + 1) * bool(word) for i, word in enumerate(words)], 1).astype(np.uint32)
+    roles = type_attrs[:, columns.ROLE].copy()
+    distant_types = list_distant_words(roles, type_ids, center + 1)
+    offset_types = dict(zip(DISTANT_OFFSETS, distant_types, strict=True))
+    offset_types |= {offset: int(type_ids[center + 1 + offset]) for offset in OFFSETS}
 
     def format_attribute(column: int, offset: int) -> str:
-        word, value = words[2 + offset], int(lex_attrs[2 + offset, column])
+        type_id = offset_types[offset]
+        word = words[type_id - 1] if type_id else ""
         if column >= columns.COLUMN_COUNT:
             name = "custom feature"
             text = model.extract_custom_features(word)[column - columns.COLUMN_COUNT]
@@ -87,34 +106,31 @@ def iter_named_features(
             name, index = _NAMES[first_column], column - first_column
             text = "<boundary>"
             if word:
-                text = _format_value(
-                    first_column, index, word, value, model.labels, model.dictionary
-                )
-        return f"{name}[{offset:+}]={text}" if offset else f"{name}={text}"
+                value = int(type_attrs[type_id, column])
+                text = _format_value(first_column, index, word, value, model)
+        return f"{name}[{_OFFSET_NAMES[offset]}]={text}" if offset else f"{name}={text}"
 
     features, group_offsets = extract_word_features(lex_attrs)
     for offset_index, offset in enumerate(OFFSETS):
         custom_columns = range(columns.COLUMN_COUNT, lex_attrs.shape[1] if abs(offset) < 2 else 0)
         templates = [*WORD_TEMPLATES[offset_index], *custom_columns]
-        present = [column for column in templates if lex_attrs[2 + offset, column]]
-        group = (2 + offset) * len(OFFSETS) + offset_index
+        present = [column for column in templates if lex_attrs[center + offset, column]]
+        group = (center + offset) * len(OFFSETS) + offset_index
         indices = features[group_offsets[group] : group_offsets[group + 1]].tolist()
         for column, feature_index in zip(present, indices, strict=True):
             yield NamedFeature(format_attribute(column, offset), feature_index, offset != 0)
-    # Type 0 is the boundary, so the window's rows follow an unused one.
-    rows, type_ids = np.vstack([lex_attrs[:1], lex_attrs]), np.arange(1, 6, dtype=np.uint32)
-    (pairs,) = extract_pair_features(rows, type_ids, np.array([2]), bool(model.classes.words))
-    for template, feature_index in zip(PAIR_TEMPLATES, pairs.tolist(), strict=False):
+    groups = model.pair_groups
+    paired_attributes = select_paired_attributes(type_attrs, groups)
+    (pairs,) = extract_pair_features(paired_attributes, type_ids, np.array([center + 1]), groups)
+    for template, feature_index in zip(get_pair_templates(groups), pairs.tolist(), strict=True):
         first = format_attribute(template.first_column, template.first_offset)
         second = format_attribute(template.second_column, template.second_offset)
         yield NamedFeature(f"{first} & {second}", feature_index, False)
 
 
-def _format_value(
-    column: int, index: int, word: str, value: int, labels: LabelSet, dictionary: Dictionary
-) -> str:
+def _format_value(column: int, index: int, word: str, value: int, model: Perceptron) -> str:
     """The `value` of the attribute in `column + index`."""
-    lower = word.lower()
+    lower, labels = word.lower(), model.labels
     match column:
         case columns.WORD:
             return word
@@ -145,7 +161,9 @@ def _format_value(
         case columns.CLASS:
             return f"{index + 1}:{value - 1}"
         case columns.DICTIONARY_ENTRY | columns.DICTIONARY_TAG:
-            return dictionary.format_attribute(column, value)
+            return model.dictionary.format_attribute(column, value)
+        case columns.STEM:
+            return format_stem_attribute(value, word, model.factors, labels.coarse_tag_names)
     fields = [(value >> columns.FIELD_BITS * i) % (1 << columns.FIELD_BITS) - 1 for i in range(3)]
     if column == columns.FREQUENCY:
         return _FREQUENCY_BINS[fields[0]]

@@ -16,9 +16,11 @@ from ..lexical.columns import (
     LOWER,
     SHAPE,
     SUFFIX_2,
+    TOP_LABEL,
     TOP_TAG,
     LexicalAttributes,
 )
+from .distant_words import find_distant_words
 
 _INDEX_BITS = 22
 MAX_FACTORS = 1 << 16
@@ -35,6 +37,13 @@ class PairTemplate(NamedTuple):
     second_offset: int
 
 
+class PairGroups(NamedTuple):
+    """Which of the optional pair templates a model has."""
+
+    has_classes: bool = False
+    has_distant_words: bool = False
+
+
 # For each offset from the word being tagged, the lexical attributes that are features. Custom
 # features apply at the offsets -1, 0 and 1.
 OFFSETS = (0, -2, -1, 1, 2)
@@ -44,7 +53,7 @@ _CENTER_COLUMNS = (
     *(columns.FIRST_SEGMENT, columns.LAST_SEGMENT, AMBIGUITY_CLASS),
     *range(columns.SUFFIX, columns.SUFFIX + 6),
     *range(columns.PREFIX, columns.PREFIX + 5),
-    *range(columns.TOP_LABEL, columns.COLUMN_COUNT),
+    *range(columns.TOP_LABEL, columns.ROLE),
     *_CLASS_COLUMNS,
 )
 _NEAR_COLUMNS = (
@@ -54,7 +63,9 @@ _NEAR_COLUMNS = (
 _FAR_COLUMNS = (LOWER, TOP_TAG, CLASS)
 WORD_TEMPLATES = (_CENTER_COLUMNS, _FAR_COLUMNS, _NEAR_COLUMNS, _NEAR_COLUMNS, _FAR_COLUMNS)
 
-PAIR_TEMPLATES = (
+# In a pair template, the offsets after 2 stand for the words from `find_distant_words`.
+DISTANT_OFFSETS = _PREVIOUS_HEAD, _NEXT_HEAD, _NEAREST_VERB, _PREVIOUS_NOUN = 3, 4, 5, 6
+LOCAL_PAIRS = (
     PairTemplate(LOWER, -1, LOWER, 0),
     PairTemplate(LOWER, 0, LOWER, 1),
     PairTemplate(TOP_TAG, -1, LOWER, 0),
@@ -70,18 +81,43 @@ PAIR_TEMPLATES = (
     PairTemplate(SUFFIX_2, 0, TOP_TAG, 1),
     PairTemplate(SHAPE, -1, SHAPE, 0),
     PairTemplate(SHAPE, 0, SHAPE, 1),
-    # The rest are used only with word classes.
+)
+_CLASS_PAIRS = (
     PairTemplate(CLASS + 1, -1, CLASS + 1, 0),
     PairTemplate(CLASS + 1, 0, CLASS + 1, 1),
     PairTemplate(CLASS + 2, 0, SHAPE, 0),
     PairTemplate(CLASS + 1, 0, SUFFIX_2, 0),
 )
-PAIR_COUNT = len(PAIR_TEMPLATES)
-_PAIR_COUNT_WITHOUT_CLASSES = sum(pair.first_column < CLASS for pair in PAIR_TEMPLATES)
+_DISTANT_PAIRS = (
+    PairTemplate(LOWER, _PREVIOUS_HEAD, TOP_TAG, 0),
+    PairTemplate(LOWER, _PREVIOUS_HEAD, SUFFIX_2, 0),
+    PairTemplate(TOP_LABEL, _PREVIOUS_HEAD, TOP_LABEL, 0),
+    PairTemplate(TOP_LABEL, _NEXT_HEAD, TOP_TAG, 0),
+    PairTemplate(SUFFIX_2, _NEXT_HEAD, SUFFIX_2, 0),
+    PairTemplate(LOWER, _NEXT_HEAD, TOP_TAG, 0),
+    PairTemplate(LOWER, _NEAREST_VERB, TOP_TAG, 0),
+    PairTemplate(TOP_LABEL, _NEAREST_VERB, TOP_LABEL, 0),
+    PairTemplate(TOP_LABEL, _PREVIOUS_NOUN, TOP_TAG, 0),
+    PairTemplate(TOP_LABEL, _PREVIOUS_NOUN, SUFFIX_2, 0),
+    PairTemplate(TOP_LABEL, -1, TOP_LABEL, 0),
+    PairTemplate(TOP_LABEL, 0, TOP_LABEL, 1),
+)
+_PAIR_TEMPLATES = (*LOCAL_PAIRS, *_CLASS_PAIRS, *_DISTANT_PAIRS)
+PAIR_COUNT = len(_PAIR_TEMPLATES)
+_FIRST_CLASS_PAIR, _FIRST_DISTANT_PAIR = len(LOCAL_PAIRS), PAIR_COUNT - len(_DISTANT_PAIRS)
+# The attributes that pairs read. Only the distant pairs need those after PAIRED_COLUMN_COUNT.
+_PAIRED_COLUMNS = (*range(columns.PAIRED_COLUMN_COUNT), TOP_LABEL, columns.ROLE)
+_ROLE_INDEX = _PAIRED_COLUMNS.index(columns.ROLE)
 
 _WORD_COLUMNS = np.concatenate(WORD_TEMPLATES).astype(np.uint8)
 _WORD_COLUMN_OFFSETS = np.cumsum([0, *map(len, WORD_TEMPLATES)]).astype(np.uint8)
-_PAIRS = np.array(PAIR_TEMPLATES, np.int8) + np.array([0, 2, 0, 2], np.int8)
+_PAIRS = np.array(
+    [
+        (_PAIRED_COLUMNS.index(first), first_offset + 2, _PAIRED_COLUMNS.index(second), offset + 2)
+        for first, first_offset, second, offset in _PAIR_TEMPLATES
+    ],
+    np.int8,
+)
 _PAIR_MULTIPLIERS = np.array(
     [pow(0x9E3779B97F4A7C15, k + 2, 1 << 64) for k in range(2 * PAIR_COUNT)], np.uint64
 )
@@ -100,22 +136,31 @@ def extract_word_features(lex_attrs: LexicalAttributes) -> tuple[FeatureIndices,
     return features[: group_offsets[-1]], group_offsets
 
 
-def get_pair_count(has_classes: bool) -> int:
-    """The number of pair features of a position."""
-    return PAIR_COUNT if has_classes else _PAIR_COUNT_WITHOUT_CLASSES
+def get_pair_templates(groups: PairGroups) -> tuple[PairTemplate, ...]:
+    """The template of each pair feature of a position."""
+    return (
+        LOCAL_PAIRS + _CLASS_PAIRS * groups.has_classes + _DISTANT_PAIRS * groups.has_distant_words
+    )
+
+
+def select_paired_attributes(lex_attrs: LexicalAttributes, groups: PairGroups) -> LexicalAttributes:
+    """A copy of the columns that the pair templates of `groups` read."""
+    if groups.has_distant_words:
+        return lex_attrs.take(_PAIRED_COLUMNS, axis=1)
+    return lex_attrs[:, : columns.PAIRED_COLUMN_COUNT].copy()
 
 
 def extract_pair_features(
-    lex_attrs: LexicalAttributes,
+    paired_attributes: LexicalAttributes,
     type_ids: TypeIds,
     positions: NDArray[np.int64],
-    has_classes: bool,
+    groups: PairGroups,
     out: FeatureIndices | None = None,
 ) -> FeatureIndices:
     """The pair features of some word positions, with a row for each, in `out` if it is given."""
-    shape = len(positions), get_pair_count(has_classes)
+    shape = len(positions), len(get_pair_templates(groups))
     features = np.empty(shape, np.uint32) if out is None else out.reshape(shape)
-    _list_pair_features(lex_attrs, type_ids, positions, has_classes, features)
+    _list_pair_features(paired_attributes, type_ids, positions, groups, features)
     return features
 
 
@@ -165,7 +210,7 @@ def get_context_window(type_ids: TypeIds, position: int) -> ContextWindow:
 
 
 @compile_inline
-def _hash_pair_feature(lex_attrs: LexicalAttributes, window: ContextWindow, pair: int) -> int:
+def _hash_pair_feature(lex_attrs: LexicalAttributes, window: tuple[int, ...], pair: int) -> int:
     first = lex_attrs[window[_PAIRS[pair, 1]], _PAIRS[pair, 0]] * _PAIR_MULTIPLIERS[2 * pair]
     second = lex_attrs[window[_PAIRS[pair, 3]], _PAIRS[pair, 2]] * _PAIR_MULTIPLIERS[2 * pair + 1]
     return _to_feature_index(first + second)
@@ -173,17 +218,28 @@ def _hash_pair_feature(lex_attrs: LexicalAttributes, window: ContextWindow, pair
 
 @compile_inline
 def write_pair_features(
-    lex_attrs: LexicalAttributes, window: ContextWindow, has_classes: bool, features: FeatureIndices
+    paired_attributes: LexicalAttributes,
+    type_ids: TypeIds,
+    position: int,
+    groups: PairGroups,
+    features: FeatureIndices,
 ) -> int:
-    """Write a window's pair features to the start of `features`. Returns their number."""
+    """Write a position's pair features to the start of `features`. Returns their number."""
+    window = get_context_window(type_ids, position)
     # With constant bounds, LLVM unrolls the loops and folds the templates in.
-    for pair in range(_PAIR_COUNT_WITHOUT_CLASSES):
-        features[pair] = _hash_pair_feature(lex_attrs, window, pair)
-    if not has_classes:
-        return _PAIR_COUNT_WITHOUT_CLASSES
-    for pair in range(_PAIR_COUNT_WITHOUT_CLASSES, PAIR_COUNT):
-        features[pair] = _hash_pair_feature(lex_attrs, window, pair)
-    return PAIR_COUNT
+    for pair in range(_FIRST_CLASS_PAIR):
+        features[pair] = _hash_pair_feature(paired_attributes, window, pair)
+    count = _FIRST_CLASS_PAIR
+    if groups.has_classes:
+        for pair in range(_FIRST_CLASS_PAIR, _FIRST_DISTANT_PAIR):
+            features[count] = _hash_pair_feature(paired_attributes, window, pair)
+            count += 1
+    if groups.has_distant_words:
+        distant_words = find_distant_words(paired_attributes[:, _ROLE_INDEX], type_ids, position)
+        for pair in range(_FIRST_DISTANT_PAIR, PAIR_COUNT):
+            features[count] = _hash_pair_feature(paired_attributes, window + distant_words, pair)
+            count += 1
+    return count
 
 
 @compile_kernel
@@ -200,15 +256,14 @@ def _list_word_features(
 
 @compile_kernel
 def _list_pair_features(
-    lex_attrs: LexicalAttributes,
+    paired_attributes: LexicalAttributes,
     type_ids: TypeIds,
     positions: NDArray[np.int64],
-    has_classes: bool,
+    groups: PairGroups,
     features: FeatureIndices,
 ) -> None:
     for index in range(len(positions)):
-        window = get_context_window(type_ids, positions[index])
-        write_pair_features(lex_attrs, window, has_classes, features[index])
+        write_pair_features(paired_attributes, type_ids, positions[index], groups, features[index])
 
 
 @compile_kernel

@@ -18,7 +18,7 @@ from ...serialization import (
 )
 from ..data.labels import LabelSet
 from ..data.sequences import EncodedCorpus, WordFlags
-from ..decoding.lattice import Candidates, Lattice
+from ..decoding.lattice import Lattice
 from ..decoding.viterbi import Transitions, build_first_order_transitions
 from ..learning.updates import UPDATE_SIZE
 from ..learning.weights import (
@@ -30,12 +30,18 @@ from ..learning.weights import (
     decode_weight_vector,
     encode_weight_vector,
 )
-from ..lexical.backoff_counts import BackoffCounts
-from ..lexical.candidates import NO_CONSTRAINTS, LabelConstraints, select_candidates
 from ..lexical.columns import LexicalAttributes
 from ..tagging.model import EncodedSequence, EncodedWordTypes, TaggerModel, WordTypes
+from .feature_groups import FeatureGroup, read_feature_groups
 from .feature_names import iter_named_features
-from .features import MAX_CUSTOM_FEATURES, MAX_FACTORS, WEIGHT_COUNT, compute_transition_features
+from .features import (
+    MAX_CUSTOM_FEATURES,
+    MAX_FACTORS,
+    WEIGHT_COUNT,
+    PairGroups,
+    compute_transition_features,
+)
+from .lexical_model import LexicalModel, LexiconIndex
 from .scoring import score_lattice, score_word_types
 lazy from .corrections import fit_corrections
 lazy from .training import fit_perceptron
@@ -44,10 +50,6 @@ type WordFeatures = Callable[[str], Iterable[str]]
 
 BOUNDARY_FACTOR = "boundary"
 
-_MAX_CANDIDATES = 32
-_MIN_PROBABILITY_RATIO = 3e-4
-_PRIOR_WEIGHT = 6 * UPDATE_SIZE  # For each nat of the lexical model's estimate.
-MIN_PRIOR_SCORE = round(np.log(_MIN_PROBABILITY_RATIO) * _PRIOR_WEIGHT)
 _BEAM_THRESHOLD = 120.0 * UPDATE_SIZE
 
 
@@ -60,6 +62,7 @@ class Perceptron(TaggerModel):
 
     temperature: float = 30.0 * UPDATE_SIZE
     word_features: WordFeatures | None = None
+    feature_groups: frozenset[FeatureGroup] = frozenset()  # Chosen by the first fit.
     factors: tuple[str, ...] = ()
     weight_vector: WeightVector = field(
         default_factory=partial(allocate_weight_vector, WEIGHT_COUNT)
@@ -69,6 +72,7 @@ class Perceptron(TaggerModel):
         """The model as plain data."""
         return super().to_state() | {
             "has_word_features": self.word_features is not None,
+            "feature_groups": sorted(map(str, self.feature_groups)),
             "parts": self.factors,
             **encode_weight_vector(self.weight_vector),
         }
@@ -88,6 +92,7 @@ class Perceptron(TaggerModel):
         return cls(
             **fields,
             word_features=word_features,
+            feature_groups=read_feature_groups(state),
             factors=tuple(factors),
             weight_vector=decode_weight_vector(state, WEIGHT_COUNT),
         )
@@ -136,6 +141,17 @@ class Perceptron(TaggerModel):
         scores = np.zeros((len(self.labels) + 1,) * 2, np.float32)
         return build_first_order_transitions(scores, len(self.labels))
 
+    @cached_property
+    def pair_groups(self) -> PairGroups:
+        """The optional pair templates that the model has."""
+        has_distant_words = FeatureGroup.DISTANT_WORDS in self.feature_groups
+        return PairGroups(bool(self.classes.words), has_distant_words)
+
+    @cached_property
+    def lexical_model(self) -> LexicalModel:
+        """What selects candidates, under the lexicon's own counts."""
+        return LexiconIndex(self).count_labels(self.lexicon.entries.counts)
+
     def extract_custom_features(self, word: str) -> list[str]:
         """The distinct strings that `word_features` gives for a word."""
         features = self.word_features(word) if word and self.word_features else ()
@@ -160,43 +176,27 @@ class Perceptron(TaggerModel):
             lex_attrs = np.hstack([lex_attrs, hashes])
         return lex_attrs, flags
 
-    @staticmethod
-    def select_candidates(
-        counts: BackoffCounts,
-        lex_attrs: LexicalAttributes,
-        constraints: LabelConstraints = NO_CONSTRAINTS,
-        min_ratio: float | None = None,
-    ) -> Candidates:
-        """Complete `lex_attrs`, and score candidates by the lexical model alone."""
-        candidates = select_candidates(
-            counts,
-            lex_attrs,
-            constraints,
-            max_candidates=_MAX_CANDIDATES,
-            min_probability_ratio=_MIN_PROBABILITY_RATIO if min_ratio is None else min_ratio,
-            fill_attributes=True,
-        )
-        # Whole numbers keep float32 sums exact.
-        np.rint(candidates.scores * _PRIOR_WEIGHT, out=candidates.scores)
-        return candidates
-
     def encode_word_types(
         self, word_types: WordTypes, min_probability_ratio: float | None = None
     ) -> EncodedWordTypes:
         """Candidates scored by the center features, and the sums for neighboring words."""
         lex_attrs, flags = self.extract_all_attributes(word_types)
-        candidates = self.select_candidates(
-            self.backoff_counts, lex_attrs, word_types.constraints, min_probability_ratio
+        candidates = self.lexical_model.select_candidates(
+            lex_attrs, word_types.constraints, min_probability_ratio
         )
-        context = score_word_types(self.weights, lex_attrs, candidates)
+        context = score_word_types(self.weights, lex_attrs, candidates, self.pair_groups)
         return EncodedWordTypes(flags, candidates, context)
 
     def build_lattice(self, sequence: EncodedSequence, beam_threshold: float = np.inf) -> Lattice:
         """Add the neighbor and pair features to each position's candidates."""
         type_ids, (_, candidates, model_arrays) = sequence
-        has_classes = bool(self.classes.words)
         return score_lattice(
-            self.weights, type_ids, candidates, tuple(model_arrays), has_classes, beam_threshold
+            self.weights,
+            type_ids,
+            candidates,
+            tuple(model_arrays),
+            self.pair_groups,
+            beam_threshold,
         )
 
     def get_factor_ids(self, state: int) -> NDArray[np.uint32]:
@@ -207,13 +207,11 @@ class Perceptron(TaggerModel):
     def compute_score_contributions(self, window: WordTypes, state: int) -> dict[str, float]:
         """The lexical model's score, and the weight of each feature."""
         lex_attrs, _ = self.extract_all_attributes(window)
-        priors = self.select_candidates(
-            self.backoff_counts, lex_attrs.copy(), window.constraints, min_ratio=0.0
-        )
-        self.select_candidates(self.backoff_counts, lex_attrs, window.constraints)
+        priors = self.lexical_model.select_candidates(lex_attrs.copy(), window.constraints, 0.0)
+        self.lexical_model.select_candidates(lex_attrs, window.constraints)
         factors = self.get_factor_ids(state)
         vectorized_factors = factors[factors < self.weights.vectorized_factor_count]
-        terms = {"lexical model": priors.get_score(2, state)}
+        terms = {"lexical model": priors.get_score(len(window.words) // 2, state)}
         for name, feature_index, is_neighbor in iter_named_features(self, window.words, lex_attrs):
             weights = self.weight_vector[
                 feature_index + (vectorized_factors if is_neighbor else factors)

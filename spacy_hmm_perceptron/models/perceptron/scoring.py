@@ -15,23 +15,36 @@ from ...kernels.simd import (
     store_accumulator,
 )
 from ..data.sequences import TypeIds
-from ..decoding.lattice import Candidates, Lattice, allocate_lattice, copy_candidates, trim_lattice
+from ..decoding.lattice import (
+    Candidates,
+    Lattice,
+    allocate_lattice,
+    copy_candidates,
+    prune_candidates,
+    trim_lattice,
+)
 from ..learning.updates import MAX_WEIGHT
 from ..learning.weights import (
+    WEIGHTS_PER_CACHE_LINE,
     FeatureIndices,
     ScoreBuffers,
     Weights,
     allocate_score_buffers,
+    prefetch_scalar_factors,
+    prefetch_vectorized_factors,
     score_label,
+    score_vectorized_factors,
     sum_vectorized_factors,
 )
-from ..lexical.columns import PAIRED_COLUMN_COUNT, LexicalAttributes
+from ..lexical.columns import LexicalAttributes
 from .features import (
     OFFSETS,
     PAIR_COUNT,
     ContextWindow,
+    PairGroups,
     extract_word_features,
     get_context_window,
+    select_paired_attributes,
     write_pair_features,
 )
 
@@ -41,17 +54,17 @@ NEIGHBOR_COUNT = len(OFFSETS) - 1
 class ContextArrays(NamedTuple):
     """What the perceptron keeps of each word type for scoring the words around it."""
 
-    paired_attributes: LexicalAttributes  # (type_count, PAIRED_COLUMN_COUNT)
+    paired_attributes: LexicalAttributes  # From `select_paired_attributes`.
     # (type_count, NEIGHBOR_COUNT, vectorized_factor_count): its features' sums at OFFSETS[1:].
     neighbor_scores: NDArray[np.int16]
 
 
 def score_word_types(
-    weights: Weights, lex_attrs: LexicalAttributes, candidates: Candidates
+    weights: Weights, lex_attrs: LexicalAttributes, candidates: Candidates, groups: PairGroups
 ) -> ContextArrays:
     """Add each word's center features to its candidates' scores, and sum its other features."""
     shape = len(lex_attrs), NEIGHBOR_COUNT, weights.vectorized_factor_count
-    context = ContextArrays(lex_attrs[:, :PAIRED_COLUMN_COUNT].copy(), np.empty(shape, np.int16))
+    context = ContextArrays(select_paired_attributes(lex_attrs, groups), np.empty(shape, np.int16))
     factor_scores = allocate_score_buffers(weights, 0).factor_scores
     features, group_offsets = extract_word_features(lex_attrs)
     _score_groups(
@@ -73,8 +86,8 @@ def _score_groups(
         word, offset_index = divmod(group, len(OFFSETS))
         next_group = group + len(OFFSETS)
         if next_group < len(group_offsets) - 1:  # Saves about 8% of a first pass.
-            for index in range(group_offsets[next_group], group_offsets[next_group + 1]):
-                prefetch_element(weights.vector, features[index])
+            start, stop = group_offsets[next_group], group_offsets[next_group + 1]
+            prefetch_vectorized_factors(weights, features[start:stop])
         group_features = features[group_offsets[group] : group_offsets[group + 1]]
         count = len(group_features)
         sum_vectorized_factors(weights, group_features, count, factor_scores)
@@ -101,21 +114,14 @@ def _sum_neighbors(
 
 
 @compile_inline
-def _add_scores(
-    weights: Weights,
-    lattice: Lattice,
-    first: int,
-    stop: int,
-    features: FeatureIndices,
-    feature_count: int,
-    factor_scores: NDArray[np.int32],
+def _add_neighbor_scores(
+    weights: Weights, lattice: Lattice, first: int, stop: int, factor_scores: NDArray[np.int32]
 ) -> float:
-    """Add `score_label` to the candidates from `first` to `stop`. Returns their best score."""
+    """Add `factor_scores` to the candidates from `first` to `stop`. Returns their best score."""
     best_score = f32(-np.inf)
     for candidate in range(first, stop):
         label = i64(lattice.states[candidate])
-        score = score_label(weights, label, features, feature_count, factor_scores)
-        lattice.scores[candidate] += f32(score)
+        lattice.scores[candidate] += f32(score_vectorized_factors(weights, label, factor_scores))
         best_score = max(best_score, lattice.scores[candidate])
     return best_score
 
@@ -130,19 +136,11 @@ def _add_pair_scores(
     factor_scores: NDArray[np.int32],
 ) -> None:
     if position:
-        first, stop = u64(lattice.offsets[position]), u64(lattice.offsets[position + 1])
         sum_vectorized_factors(weights, features, feature_count, factor_scores)
-        _add_scores(weights, lattice, first, stop, features, feature_count, factor_scores)
-
-
-@compile_inline
-def _prune_candidates(lattice: Lattice, first: int, stop: int, threshold: float) -> int:
-    end = first
-    for candidate in range(first, stop):
-        score = lattice.scores[candidate]
-        lattice.states[end], lattice.scores[end] = lattice.states[candidate], score
-        end += u64(score >= threshold)
-    return end
+        for candidate in range(u64(lattice.offsets[position]), u64(lattice.offsets[position + 1])):
+            label = i64(lattice.states[candidate])
+            score = score_label(weights, label, features, feature_count, factor_scores)
+            lattice.scores[candidate] += f32(score)
 
 
 @compile_inline
@@ -151,8 +149,10 @@ def _prefetch_word_type(candidates: Candidates, context: ContextArrays, type_id:
     prefetch_element(candidates.states[type_id], 0)
     prefetch_element(candidates.scores[type_id], 0)
     prefetch_element(context.paired_attributes[type_id], 0)
-    for neighbor in range(NEIGHBOR_COUNT):
-        prefetch_element(context.neighbor_scores[type_id, neighbor], 0)
+    prefetch_element(context.paired_attributes[type_id], context.paired_attributes.shape[1] - 1)
+    for factor in range(0, context.neighbor_scores.shape[2], WEIGHTS_PER_CACHE_LINE):
+        for neighbor in range(NEIGHBOR_COUNT):
+            prefetch_element(context.neighbor_scores[type_id, neighbor], factor)
 
 
 def score_lattice(
@@ -160,7 +160,7 @@ def score_lattice(
     type_ids: TypeIds,
     candidates: Candidates,
     context_fields: tuple,
-    has_classes: bool,
+    groups: PairGroups,
     beam_threshold: float,
 ) -> Lattice:
     """Score each position's candidates, coarse to fine.
@@ -173,14 +173,14 @@ def score_lattice(
     lattice = allocate_lattice(len(type_ids), candidates.states.shape[1])
     buffers = allocate_score_buffers(weights, 2 * PAIR_COUNT)
     fields = tuple(weights), tuple(candidates), context_fields, tuple(buffers), tuple(lattice)
-    _score_lattice(type_ids, has_classes, beam_threshold, *fields)
+    _score_lattice(type_ids, tuple(groups), beam_threshold, *fields)
     return trim_lattice(lattice)
 
 
 @compile_kernel
 def _score_lattice(
     type_ids: TypeIds,
-    has_classes: bool,
+    group_fields: tuple,
     beam_threshold: float,
     weight_fields: tuple,
     candidate_fields: tuple,
@@ -190,7 +190,7 @@ def _score_lattice(
 ) -> None:
     weights, candidates = Weights(*weight_fields), Candidates(*candidate_fields)
     context, buffers = ContextArrays(*context_fields), ScoreBuffers(*buffer_fields)
-    lattice = Lattice(*lattice_fields)
+    lattice, groups = Lattice(*lattice_fields), PairGroups(*group_fields)
     factor_scores, stop = buffers.factor_scores, u64(0)
     pending_position = count = i64(0)
     next_features, pending_features = buffers.features[:PAIR_COUNT], buffers.features[PAIR_COUNT:]
@@ -203,14 +203,17 @@ def _score_lattice(
             continue
         window = get_context_window(type_ids, position)
         _sum_neighbors(context.neighbor_scores, window, factor_scores)
-        best = _add_scores(weights, lattice, first, stop, next_features, i64(0), factor_scores)
-        stop = _prune_candidates(lattice, first, stop, best - f32(beam_threshold))
+        best = _add_neighbor_scores(weights, lattice, first, stop, factor_scores)
+        stop = prune_candidates(lattice, first, stop, best - f32(beam_threshold), i64(-1))
         if stop - first == 1:
             continue
         # This position's weights are prefetched while the pending one is finished: 10% faster.
-        count = write_pair_features(context.paired_attributes, window, has_classes, next_features)
-        for index in range(count):
-            prefetch_element(weights.vector, next_features[index])
+        count = write_pair_features(
+            context.paired_attributes, type_ids, position, groups, next_features
+        )
+        prefetch_vectorized_factors(weights, next_features[:count])
+        for candidate in range(first, stop):
+            prefetch_scalar_factors(weights, i64(lattice.states[candidate]), next_features[:count])
         _add_pair_scores(weights, lattice, pending_position, pending_features, count, factor_scores)
         pending_position = position
         next_features, pending_features = pending_features, next_features

@@ -15,7 +15,9 @@ from ..learning.updates import UPDATE_SIZE
 from ..learning.weights import allocate_weight_vector
 from ..lexical import columns
 from ..tagging.model import WordTypes
+from .feature_groups import choose_feature_groups
 from .features import MAX_FACTORS, WEIGHT_COUNT
+from .lexical_model import LexiconIndex
 from .model import BOUNDARY_FACTOR, Perceptron
 from .training_data import JackknifedWords, build_dataset, jackknife_words, split_long_sentences
 
@@ -29,8 +31,9 @@ class _JackknifeSetting(NamedTuple):
     dictionary_fraction: float
 
 
-_EPOCH_COUNT = 12
-_COARSE_MARGIN, _FINE_MARGIN = 50 * UPDATE_SIZE, 20 * UPDATE_SIZE
+_MIN_EPOCHS, _MAX_EPOCHS = 6, 12
+_BEAM_FRACTION = 0.5  # Of the tagging beam.
+_COARSE_MARGIN, _FINE_MARGIN = 50 * UPDATE_SIZE, 40 * UPDATE_SIZE
 _DROPOUT = 0.2
 # Epochs cycle through these, so that a word is known in some and unknown in others.
 _JACKKNIFE_SETTINGS = (
@@ -43,7 +46,8 @@ _MAX_WORDS_FOR_SEVERAL_DATASETS = 500_000  # Each takes about 200 bytes a word.
 _CASELESS_FRACTION = 0.08  # Of each dataset's sentences.
 # A small corpus is learned in several runs, whose weights are averaged.
 _MAX_RUNS = 3
-_MAX_TRAINING_COST = 440_000  # Of all runs, in words times factors per label.
+# Of all epochs of all runs, in words times factors per label. Only _MIN_EPOCHS can exceed it.
+_MAX_TRAINING_COST = 5_280_000
 # A trained model takes the whole change in its weights only from this fraction of new words up.
 # It would overfit a smaller corpus, and from less than the minimum it takes only counts.
 _FULL_UPDATE_FRACTION, _MIN_UPDATE_FRACTION = 0.25, 0.03
@@ -55,26 +59,35 @@ def fit_perceptron(
     """A new model that has also learned `corpus`."""
     lexicon = base_model.lexicon.with_corpus(corpus)
     model = replace(base_model, lexicon=lexicon, factors=_extend_factors(base_model, corpus))
+    if not base_model.is_trained:
+        model = replace(model, feature_groups=choose_feature_groups(model.labels))
     new_fraction = corpus.count_labels() / lexicon.token_count
     if new_fraction < _MIN_UPDATE_FRACTION:
         return model
     training_cost = int(len(corpus.type_ids) * model.factors_per_label)
-    run_count = 1 if single_run else min(max(1, _MAX_TRAINING_COST // training_cost), _MAX_RUNS)
+    epoch_budget = _MAX_TRAINING_COST // training_cost
+    epoch_count = min(max(_MIN_EPOCHS, epoch_budget), _MAX_EPOCHS)
+    run_count = 1 if single_run else min(max(1, epoch_budget // _MAX_EPOCHS), _MAX_RUNS)
     rng = np.random.default_rng(seed)
     corpus = split_long_sentences(corpus)
     dataset_count = 1 if len(corpus.type_ids) > _MAX_WORDS_FOR_SEVERAL_DATASETS else run_count + 1
     datasets = [
-        build_dataset(words, corpus, bool(model.classes.words))
+        build_dataset(words, corpus, model.pair_groups)
         for words in list(_iter_jackknifed_words(model, corpus, dataset_count, rng))
     ]
     margins = [_COARSE_MARGIN if x.startswith("coarse:") else _FINE_MARGIN for x in model.factors]
     total = np.zeros(WEIGHT_COUNT, np.float32)
     for run in range(run_count):
         trainer = SequenceTrainer(
-            model.weights, datasets, margins=margins, dropout=_DROPOUT, order=model.order
+            model.weights,
+            datasets,
+            margins=margins,
+            dropout=_DROPOUT,
+            order=model.order,
+            beam_threshold=_BEAM_FRACTION * model.beam_threshold,
         )
         dropout_seed = int(rng.integers(1 << 62))
-        for epoch in range(_EPOCH_COUNT):
+        for epoch in range(epoch_count):
             dataset = datasets[(run + epoch) % len(datasets)]
             trainer.train_on_sequences(dataset, rng.permutation(dataset.sequences), dropout_seed)
         total += trainer.compute_average()
@@ -89,7 +102,7 @@ def fit_perceptron(
 def _iter_jackknifed_words(
     model: Perceptron, corpus: EncodedCorpus, dataset_count: int, rng: np.random.Generator
 ) -> Iterator[JackknifedWords]:
-    context_index = model.build_context_index()
+    lexicon_index = LexiconIndex(model)
     words = [*(word, word) for word in corpus.words]
     variants = WordTypes(words, np.tile([False, True], len(corpus.words)))
     lex_attrs, flags = model.extract_all_attributes(variants)
@@ -110,7 +123,7 @@ def _iter_jackknifed_words(
         # Hiding the case of some sentences trains the weights that headlines and shouting need.
         is_hidden = (rng.random(sentence_ids[-1] + 1) < _CASELESS_FRACTION)[sentence_ids] & has_case
         yield jackknife_words(
-            model, context_index, corpus, is_caseless | is_hidden, lex_attrs, fold_count
+            model, lexicon_index, corpus, is_caseless | is_hidden, lex_attrs, fold_count
         )
 
 

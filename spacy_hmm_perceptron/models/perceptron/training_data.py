@@ -8,14 +8,20 @@ from numpy.typing import NDArray
 
 from ..data.casing import split_caseless_types
 from ..data.sequences import BOUNDARY, NO_LABEL, EncodedCorpus, TypeIds
-from ..decoding.lattice import Candidates, Lattice, build_lattice
+from ..decoding.lattice import Lattice, build_lattice, concatenate_lattices
 from ..learning.sequence_training import SequenceDataset
 from ..learning.weights import FeatureIndices
-from ..lexical import columns
-from ..lexical.backoff_counts import ContextIndex
 from ..lexical.columns import LexicalAttributes
-from .features import OFFSETS, extract_pair_features, extract_word_features, get_pair_count
-from .model import MIN_PRIOR_SCORE, Perceptron
+from .features import (
+    OFFSETS,
+    PairGroups,
+    extract_pair_features,
+    extract_word_features,
+    get_pair_templates,
+    select_paired_attributes,
+)
+from .lexical_model import LexiconIndex
+from .model import Perceptron
 
 # A step is one update, so text with no sentence boundaries must be split to be learned.
 _MAX_SEQUENCE_LENGTH = 250
@@ -42,7 +48,7 @@ class JackknifedWords(NamedTuple):
 
 def jackknife_words(
     model: Perceptron,
-    context_index: ContextIndex,
+    lexicon_index: LexiconIndex,
     corpus: EncodedCorpus,
     is_caseless: NDArray[np.bool_],
     lex_attrs: LexicalAttributes,
@@ -52,12 +58,12 @@ def jackknife_words(
 
     Otherwise no word would be unknown, and the lexicon would look far more reliable than it is.
 
-    model: its lexicon must include `corpus`, and `context_index` must be its own.
+    model: its lexicon must include `corpus`, and `lexicon_index` must be its own.
     lex_attrs: row 2 * i has the attributes of word i, and the next those of its caseless type.
     """
     word_ids = model.lexicon.get_word_ids(corpus.words)
     type_ids = np.zeros(len(corpus.type_ids), np.uint32)
-    fold_candidates, paired_attributes, word_features, group_sizes = [], [], [], []
+    lattices, paired_attributes, word_features, group_sizes = [], [], [], []
     type_count = 0
     for start, stop in pairwise(corpus.compute_split_offsets(fold_count)):
         fold = slice(start, stop + 1)
@@ -66,39 +72,39 @@ def jackknife_words(
         )
         variants, fold_type_ids = split_caseless_types(corpus.type_ids[fold], is_caseless[fold])
         fold_attrs = lex_attrs[variants]
-        fold_candidates.append(
-            model.select_candidates(context_index.count_labels(entry_counts), fold_attrs)
-        )
-        paired_attributes.append(fold_attrs[:, : columns.PAIRED_COLUMN_COUNT].copy())
+        lexical_model = lexicon_index.count_labels(entry_counts)
+        candidates = lexical_model.select_candidates(fold_attrs)
+        lattices.append(build_lattice(fold_type_ids[:-1], candidates))
+        paired_attributes.append(select_paired_attributes(fold_attrs, model.pair_groups))
         features, offsets = extract_word_features(fold_attrs)
         word_features.append(features)
         group_sizes.append(np.diff(offsets))
         type_ids[fold] = np.where(fold_type_ids == BOUNDARY, BOUNDARY, type_count + fold_type_ids)
         type_count += len(variants)
-    candidates = Candidates(*map(np.concatenate, zip(*fold_candidates, strict=True)))
-    lattice = _add_gold_candidates(build_lattice(type_ids, candidates), corpus.labels)
+    lattices.append(build_lattice(type_ids[-1:], candidates))  # The final boundary.
+    lattice = _add_gold_candidates(
+        concatenate_lattices(lattices), corpus.labels, lexical_model.min_score
+    )
     return JackknifedWords(
         type_ids, lattice, np.concatenate(paired_attributes), word_features, group_sizes
     )
 
 
 def build_dataset(
-    words: JackknifedWords, corpus: EncodedCorpus, has_classes: bool
+    words: JackknifedWords, corpus: EncodedCorpus, groups: PairGroups
 ) -> SequenceDataset:
     """Add pair features, and list each position's groups. Empties `words.word_features`."""
     type_ids, lattice = words.type_ids, words.lattice
     # Only ambiguous positions are scored. Each has a group of its own for its pair features.
     ambiguous = np.flatnonzero(np.diff(lattice.offsets) > 1)
-    pair_sizes = np.full(len(ambiguous), get_pair_count(has_classes))
+    pair_sizes = np.full(len(ambiguous), len(get_pair_templates(groups)))
     group_offsets = np.cumsum(np.concatenate([[0], *words.group_sizes, pair_sizes]))
     word_group_count = len(group_offsets) - 1 - len(ambiguous)
     features, start = np.empty(group_offsets[-1], np.uint32), 0
     while words.word_features:  # Freeing each array as it is copied lowers the peak memory.
         fold_features = words.word_features.pop(0)
         features[start : (start := start + len(fold_features))] = fold_features
-    extract_pair_features(
-        words.paired_attributes, type_ids, ambiguous, has_classes, features[start:]
-    )
+    extract_pair_features(words.paired_attributes, type_ids, ambiguous, groups, features[start:])
     position_groups = np.zeros((len(type_ids), 1 + len(OFFSETS)), np.uint32)
     position_groups[ambiguous, 0] = word_group_count + np.arange(len(ambiguous))
     for offset_index, offset in enumerate(OFFSETS):
@@ -122,11 +128,11 @@ def _shift_types(type_ids: TypeIds, offset: int) -> TypeIds:
     return shifted * (np.roll(type_ids, -offset // 2) != BOUNDARY) if abs(offset) == 2 else shifted
 
 
-def _add_gold_candidates(lattice: Lattice, labels: NDArray[np.int64]) -> Lattice:
+def _add_gold_candidates(lattice: Lattice, labels: NDArray[np.int64], score: int) -> Lattice:
     is_missing = (lattice.find_candidates(labels) < 0) & (labels != NO_LABEL)
     stops = lattice.offsets[1:][is_missing].astype(np.int64)
     return Lattice(
         (lattice.offsets + np.append(0, np.cumsum(is_missing))).astype(np.uint32),
         np.insert(lattice.states, stops, labels[is_missing]),
-        np.insert(lattice.scores, stops, MIN_PRIOR_SCORE),
+        np.insert(lattice.scores, stops, score),
     )

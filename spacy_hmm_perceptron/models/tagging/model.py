@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -16,7 +15,6 @@ from ..data.labels import LabelSet
 from ..data.sequences import EncodedCorpus, TypeIds, WordFlags
 from ..decoding.lattice import Candidates, Lattice
 from ..decoding.viterbi import Transitions, decode_lattice
-from ..lexical.backoff_counts import BackoffCounts, ContextIndex
 from ..lexical.candidates import NO_CONSTRAINTS, LabelConstraints
 from ..lexical.characters import encode_characters
 from ..lexical.columns import LexicalAttributes
@@ -103,7 +101,10 @@ class TaggerModel(ABC):
 
     @abstractmethod
     def compute_score_contributions(self, window: WordTypes, state: int) -> dict[str, float]:
-        """The named terms of a state's score, transitions aside, for the center of five words."""
+        """The named terms of a state's score, transitions aside, for the center of `window`.
+
+        window: the MAX_CONTEXT_DISTANCE words on each side, which are "" from a boundary outwards.
+        """
 
     @property
     @abstractmethod
@@ -198,16 +199,6 @@ class TaggerModel(ABC):
         return lattice.states.take(
             decode_lattice(lattice, self.transitions, self.beam_threshold).path
         )
-
-    def build_context_index(self) -> ContextIndex:
-        """The back-off contexts of the lexicon's words."""
-        lex_attrs, _ = self.extract_attributes(WordTypes.from_words(self.lexicon.words))
-        return ContextIndex(lex_attrs, self.lexicon.entries, self.labels.coarse_tag_ids)
-
-    @cached_property
-    def backoff_counts(self) -> BackoffCounts:
-        """The label counts from which candidates are selected."""
-        return self.build_context_index().count_labels(self.lexicon.entries.counts)
 
 
 def migrate_from_format_1(state: State) -> State:
