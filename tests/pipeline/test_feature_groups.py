@@ -63,13 +63,14 @@ def test_an_unknown_word_takes_the_gender_of_a_known_form_of_its_stem():
     assert predicted == [f"Case=Ins|Gender={gender}" for gender in genders.values()]
 
 
-def test_stem_features_are_named_and_leave_out_the_word_itself():
+def test_stem_features_are_named_and_tell_a_form_from_related_ones():
     _, tagger, genders = train_on_stems()
     model, (stem, gender) = restore_model(tagger), next(iter(genders.items()))
     names = get_term_names(model, [f"{stem}xxxxxxom"], model.labels.names[0])
     assert {f"same stem=Gender={gender}", f"same stem=NOUN ({stem}xxxxxx-)"} <= names
     names = get_term_names(model, [f"{stem}xxxxxxa"], model.labels.names[0])
-    assert not [name for name in names if name.startswith("same stem")]
+    assert f"same stem=Gender={gender} (this form)" in names
+    assert f"same stem=Gender={gender}" not in names
 
 
 @cache

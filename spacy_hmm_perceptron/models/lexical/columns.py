@@ -53,7 +53,7 @@ DICTIONARY_ENTRY_AND_SUFFIX = 53
 DICTIONARY_TAG = 54  # Those tags, one in each column.
 DICTIONARY_TAG_COUNT = 4
 STEM = DICTIONARY_TAG + DICTIONARY_TAG_COUNT  # From the training words that share the stem.
-STEM_COUNT = 20
+STEM_COUNT = 24
 ROLE = STEM + STEM_COUNT  # Not a feature: which searches for distant words stop at this one.
 COLUMN_COUNT = ROLE + 1  # Any further columns hold custom features.
 

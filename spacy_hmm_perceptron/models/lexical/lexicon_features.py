@@ -14,8 +14,7 @@ type Distribution = NDArray[np.float32]
 
 PROBABILITY_BIN_EDGES = (0.1, 0.3, 0.6, 0.9)
 FREQUENCY_BIN_EDGES = (0, 1, 4, 20)
-_MAX_RARE_BIN = 2
-MAX_RARE_FREQUENCY = FREQUENCY_BIN_EDGES[_MAX_RARE_BIN]
+MAX_RARE_FREQUENCY = FREQUENCY_BIN_EDGES[2]
 _MIN_RANKED_PROBABILITY = 0.02
 
 
@@ -53,10 +52,10 @@ def set_ambiguity_class(
 
 
 @compile_inline
-def is_rare_word(lex_attrs: LexicalAttributes) -> bool:
-    """Whether the FREQUENCY attribute is at most MAX_RARE_FREQUENCY. The boundary is not rare."""
+def is_infrequent_word(lex_attrs: LexicalAttributes) -> bool:
+    """Whether the FREQUENCY attribute is below the highest bin. False for the boundary."""
     frequency_bin = i64(lex_attrs[columns.FREQUENCY]) % (1 << FIELD_BITS) - 1
-    return 0 <= frequency_bin <= _MAX_RARE_BIN
+    return 0 <= frequency_bin < len(FREQUENCY_BIN_EDGES)
 
 
 @compile_inline

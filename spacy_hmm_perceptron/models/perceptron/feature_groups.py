@@ -11,7 +11,7 @@ class FeatureGroup(StrEnum):
 
     DISTANT_WORDS = "distant_words"  # Pairs with words beyond the window, and of top labels.
     MORE_CANDIDATES = "more_candidates"
-    STEMS = "stems"  # The labels of training words that share a rare word's stem.
+    STEMS = "stems"  # The labels of training words that share an infrequent word's stem.
 
 
 def choose_feature_groups(labels: LabelSet) -> frozenset[FeatureGroup]:

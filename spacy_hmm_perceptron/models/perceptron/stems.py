@@ -1,4 +1,4 @@
-"""Features of a rare word, from the labels of the training words that share its stem.
+"""Features of an infrequent word, from the labels of the training words that share its stem.
 
 A *stem* is a word's lower case without an *ending* of up to three characters. Forms of one lemma
 share features that their own endings do not show, such as gender and aspect.
@@ -15,16 +15,17 @@ from ..learning.weights import Weights
 from ..lexical import columns
 from ..lexical.characters import HASH_BASE
 from ..lexical.columns import FIELD_BITS, LexicalAttributes
-from ..lexical.lexicon_features import is_rare_word
+from ..lexical.lexicon_features import is_infrequent_word
 
 _MAX_ENDING_LENGTH, _MIN_STEM_LENGTH, _MAX_RELATED_WORDS = 3, 2, 3
 # hash(word) = hash(stem) * HASH_BASE ** ending_length + hash(ending), modulo 2 ** 64.
 _INVERSE_POWERS = np.array(
     [pow(int(HASH_BASE), -length, 1 << 64) for length in range(_MAX_ENDING_LENGTH + 1)], np.uint64
 )
-# An attribute is _FACTOR_MARK plus a factor id, or _ENDINGS_MARK plus three fields: a coarse tag,
-# the length of the word's own ending, and a 24-bit hash of both endings.
-_FACTOR_MARK, _ENDINGS_MARK = 1 << 59, 1 << 60
+# An attribute is a factor id plus _OWN_MARK or _RELATED_MARK, for the word that has the factor. Or
+# it is _ENDINGS_MARK plus three fields: a coarse tag, the length of the word's own ending, and a
+# 24-bit hash of both endings.
+_OWN_MARK, _RELATED_MARK, _ENDINGS_MARK = 1 << 58, 1 << 59, 1 << 60
 _ENDINGS_HASH_SHIFT = u64(40)
 
 
@@ -59,7 +60,7 @@ def build_stem_index(lex_attrs: LexicalAttributes) -> StemIndex:
 
 
 def set_stem_attributes(labels: StemLabels, weights: Weights, lex_attrs: LexicalAttributes) -> None:
-    """Fill the STEM columns of the rare words of `lex_attrs`, whose FREQUENCY must be set."""
+    """Fill the STEM columns of the infrequent words of `lex_attrs`, once FREQUENCY is set."""
     related_words = np.empty(_MAX_RELATED_WORDS, np.int64)
     stem_fields = tuple(labels.stems), labels.top_labels, labels.coarse_tag_ids
     _set_stem_attributes(*stem_fields, tuple(weights), related_words, lex_attrs)
@@ -69,10 +70,11 @@ def format_stem_attribute(
     value: int, word: str, factors: tuple[str, ...], coarse_tag_names: tuple[str, ...]
 ) -> str:
     """A value of one of the STEM columns of `word`, for explanations."""
-    if value & _FACTOR_MARK:
-        return factors[value - _FACTOR_MARK].partition(":")[2].replace("\t", " ")
-    ending_length, tag = divmod(value % (1 << 2 * FIELD_BITS), 1 << FIELD_BITS)
-    return f"{coarse_tag_names[tag]} ({word[: len(word) - ending_length].lower()}-)"
+    ending_length, index = divmod(value % (1 << 2 * FIELD_BITS), 1 << FIELD_BITS)
+    if value & _ENDINGS_MARK:
+        return f"{coarse_tag_names[index]} ({word[: len(word) - ending_length].lower()}-)"
+    name = factors[index].partition(":")[2].replace("\t", " ")
+    return f"{name} (this form)" if value & _OWN_MARK else name
 
 
 @compile_inline
@@ -95,6 +97,13 @@ def _insert_unique(values: np.ndarray, value: int) -> bool:
 
 
 @compile_inline
+def _add_factors(weights: Weights, label: int, mark: int, attributes: LexicalAttributes) -> None:
+    """Add an attribute for each vectorized factor of `label`."""
+    for offset in range(weights.factor_offsets[label], weights.scalar_offsets[label]):
+        _insert_unique(attributes, u64(mark | weights.factor_ids[offset]))
+
+
+@compile_inline
 def _add_related_words(
     labels: StemLabels,
     weights: Weights,
@@ -113,13 +122,17 @@ def _add_related_words(
             break
         word, other_ending = stems.words[entry], stems.endings[entry]
         label = labels.top_labels[word]
-        if label < 0 or other_ending == ending or not _insert_unique(related_words, word + 1):
+        if label < 0:
             continue
-        endings = i64(combine_hashes(ending, other_ending) >> _ENDINGS_HASH_SHIFT)
-        fields = (endings << FIELD_BITS | ending_length) << FIELD_BITS
-        _insert_unique(attributes, u64(_ENDINGS_MARK | fields | labels.coarse_tag_ids[label]))
-        for offset in range(weights.factor_offsets[label], weights.scalar_offsets[label]):
-            _insert_unique(attributes, u64(_FACTOR_MARK | weights.factor_ids[offset]))
+        if other_ending != ending:
+            if _insert_unique(related_words, word + 1):
+                endings = i64(combine_hashes(ending, other_ending) >> _ENDINGS_HASH_SHIFT)
+                fields = (endings << FIELD_BITS | ending_length) << FIELD_BITS
+                tag = labels.coarse_tag_ids[label]
+                _insert_unique(attributes, u64(_ENDINGS_MARK | fields | tag))
+                _add_factors(weights, label, i64(_RELATED_MARK), attributes)
+        elif not ending_length:
+            _add_factors(weights, label, i64(_OWN_MARK), attributes)
 
 
 @compile_kernel
@@ -135,7 +148,7 @@ def _set_stem_attributes(
     weights = Weights(*weight_fields)
     for word in range(len(lex_attrs)):
         row = lex_attrs[word]
-        if not is_rare_word(row):
+        if not is_infrequent_word(row):
             continue
         stem_count = min(i64(row[columns.LENGTH]) - _MIN_STEM_LENGTH, _MAX_ENDING_LENGTH) + 1
         for ending_length in range(stem_count):
