@@ -15,7 +15,7 @@ from ..learning.weights import FeatureIndices, allocate_weight_vector
 from ..lexical import columns
 from ..tagging.model import EncodedSequence, WordTypes
 from .features import (
-    LOCAL_PAIRS,
+    LEXICAL_PAIRS,
     OFFSETS,
     WORD_TEMPLATES,
     PairGroups,
@@ -28,11 +28,6 @@ from .scoring import ContextArrays
 _MAX_PASSES = 12
 _MARGIN = 10 * UPDATE_SIZE
 _TAG_PROBABILITY = 0.1  # About that of a coarse tag, or of the boundary.
-_LEXICAL_PAIRS = [
-    index
-    for index, pair in enumerate(LOCAL_PAIRS)
-    if columns.LOWER in (pair.first_column, pair.second_column)
-]
 
 
 def fit_corrections(model: Perceptron, corpus: EncodedCorpus) -> Perceptron:
@@ -82,7 +77,7 @@ def _rate_features(
     lex_attrs, _ = model.extract_attributes(WordTypes.from_words(words))
     word_features, group_offsets = extract_word_features(lex_attrs)
     lower_indices = group_offsets[: -1 : len(OFFSETS)] + WORD_TEMPLATES[0].index(columns.LOWER)
-    features = np.column_stack([pairs[:, _LEXICAL_PAIRS], word_features[lower_indices]])
+    features = np.column_stack([pairs[:, : len(LEXICAL_PAIRS)], word_features[lower_indices]])
 
     lexicon, lower_words = model.lexicon, [word.lower() for word in corpus.words]
     counts = np.maximum(lexicon.get_word_counts(corpus.words), lexicon.get_word_counts(lower_words))
@@ -94,8 +89,7 @@ def _rate_features(
         return probabilities[corpus.type_ids[positions + offset]] if is_word else _TAG_PROBABILITY
 
     pair_probabilities = [
-        get_probability(*LOCAL_PAIRS[index][:2]) * get_probability(*LOCAL_PAIRS[index][2:])
-        for index in _LEXICAL_PAIRS
+        get_probability(*pair[:2]) * get_probability(*pair[2:]) for pair in LEXICAL_PAIRS
     ]
     feature_probabilities = np.column_stack(
         [*pair_probabilities, get_probability(columns.LOWER, 0)]

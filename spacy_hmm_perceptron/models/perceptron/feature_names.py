@@ -16,6 +16,7 @@ from .features import (
     DISTANT_OFFSETS,
     OFFSETS,
     WORD_TEMPLATES,
+    count_full_pairs,
     extract_pair_features,
     extract_word_features,
     get_pair_templates,
@@ -77,7 +78,7 @@ class NamedFeature(NamedTuple):
 
     name: str
     feature_index: int
-    is_neighbor: bool  # A neighboring word's feature applies to vectorized factors only.
+    is_full: bool  # Otherwise it applies to vectorized factors only.
 
 
 def iter_named_features(
@@ -118,14 +119,16 @@ def iter_named_features(
         group = (center + offset) * len(OFFSETS) + offset_index
         indices = features[group_offsets[group] : group_offsets[group + 1]].tolist()
         for column, feature_index in zip(present, indices, strict=True):
-            yield NamedFeature(format_attribute(column, offset), feature_index, offset != 0)
+            yield NamedFeature(format_attribute(column, offset), feature_index, offset == 0)
     groups = model.pair_groups
     paired_attributes = select_paired_attributes(type_attrs, groups)
     (pairs,) = extract_pair_features(paired_attributes, type_ids, np.array([center + 1]), groups)
-    for template, feature_index in zip(get_pair_templates(groups), pairs.tolist(), strict=True):
+    for index, template in enumerate(get_pair_templates(groups)):
         first = format_attribute(template.first_column, template.first_offset)
         second = format_attribute(template.second_column, template.second_offset)
-        yield NamedFeature(f"{first} & {second}", feature_index, False)
+        yield NamedFeature(
+            f"{first} & {second}", int(pairs[index]), index < count_full_pairs(groups)
+        )
 
 
 def _format_value(column: int, index: int, word: str, value: int, model: Perceptron) -> str:

@@ -65,13 +65,16 @@ WORD_TEMPLATES = (_CENTER_COLUMNS, _FAR_COLUMNS, _NEAR_COLUMNS, _NEAR_COLUMNS, _
 
 # In a pair template, the offsets after 2 stand for the words from `find_distant_words`.
 DISTANT_OFFSETS = _PREVIOUS_HEAD, _NEXT_HEAD, _NEAREST_VERB, _PREVIOUS_NOUN = 3, 4, 5, 6
-LOCAL_PAIRS = (
+LEXICAL_PAIRS = (
     PairTemplate(LOWER, -1, LOWER, 0),
     PairTemplate(LOWER, 0, LOWER, 1),
     PairTemplate(TOP_TAG, -1, LOWER, 0),
     PairTemplate(LOWER, 0, TOP_TAG, 1),
     PairTemplate(LOWER, -1, AMBIGUITY_CLASS, 0),
     PairTemplate(AMBIGUITY_CLASS, 0, LOWER, 1),
+)
+_LOCAL_PAIRS = (
+    *LEXICAL_PAIRS,
     PairTemplate(TOP_TAG, -1, AMBIGUITY_CLASS, 0),
     PairTemplate(AMBIGUITY_CLASS, 0, TOP_TAG, 1),
     PairTemplate(TOP_TAG, -1, TOP_TAG, 1),
@@ -102,9 +105,9 @@ _DISTANT_PAIRS = (
     PairTemplate(TOP_LABEL, -1, TOP_LABEL, 0),
     PairTemplate(TOP_LABEL, 0, TOP_LABEL, 1),
 )
-_PAIR_TEMPLATES = (*LOCAL_PAIRS, *_CLASS_PAIRS, *_DISTANT_PAIRS)
+_PAIR_TEMPLATES = (*_LOCAL_PAIRS, *_CLASS_PAIRS, *_DISTANT_PAIRS)
 PAIR_COUNT = len(_PAIR_TEMPLATES)
-_FIRST_CLASS_PAIR, _FIRST_DISTANT_PAIR = len(LOCAL_PAIRS), PAIR_COUNT - len(_DISTANT_PAIRS)
+_FIRST_CLASS_PAIR, _FIRST_DISTANT_PAIR = len(_LOCAL_PAIRS), PAIR_COUNT - len(_DISTANT_PAIRS)
 # The attributes that pairs read. Only the distant pairs need those after PAIRED_COLUMN_COUNT.
 _PAIRED_COLUMNS = (*range(columns.PAIRED_COLUMN_COUNT), TOP_LABEL, columns.ROLE)
 _ROLE_INDEX = _PAIRED_COLUMNS.index(columns.ROLE)
@@ -139,8 +142,16 @@ def extract_word_features(lex_attrs: LexicalAttributes) -> tuple[FeatureIndices,
 def get_pair_templates(groups: PairGroups) -> tuple[PairTemplate, ...]:
     """The template of each pair feature of a position."""
     return (
-        LOCAL_PAIRS + _CLASS_PAIRS * groups.has_classes + _DISTANT_PAIRS * groups.has_distant_words
+        _LOCAL_PAIRS + _CLASS_PAIRS * groups.has_classes + _DISTANT_PAIRS * groups.has_distant_words
     )
+
+
+def count_full_pairs(groups: PairGroups) -> int:
+    """How many of the first pair features apply to scalar factors too.
+
+    Each such weight costs a cache miss, which would make the distant pairs too slow.
+    """
+    return len(LEXICAL_PAIRS if groups.has_distant_words else get_pair_templates(groups))
 
 
 def select_paired_attributes(lex_attrs: LexicalAttributes, groups: PairGroups) -> LexicalAttributes:

@@ -212,9 +212,9 @@ class Perceptron(TaggerModel):
         factors = self.get_factor_ids(state)
         vectorized_factors = factors[factors < self.weights.vectorized_factor_count]
         terms = {"lexical model": priors.get_score(len(window.words) // 2, state)}
-        for name, feature_index, is_neighbor in iter_named_features(self, window.words, lex_attrs):
+        for name, feature_index, is_full in iter_named_features(self, window.words, lex_attrs):
             weights = self.weight_vector[
-                feature_index + (vectorized_factors if is_neighbor else factors)
+                feature_index + (factors if is_full else vectorized_factors)
             ]
             terms[name] = terms.get(name, 0.0) + float(weights.sum())
         return terms

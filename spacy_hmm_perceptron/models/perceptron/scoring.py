@@ -42,6 +42,7 @@ from .features import (
     PAIR_COUNT,
     ContextWindow,
     PairGroups,
+    count_full_pairs,
     extract_word_features,
     get_context_window,
     select_paired_attributes,
@@ -133,13 +134,14 @@ def _add_pair_scores(
     position: int,
     features: FeatureIndices,
     feature_count: int,
+    full_count: int,
     factor_scores: NDArray[np.int32],
 ) -> None:
     if position:
         sum_vectorized_factors(weights, features, feature_count, factor_scores)
         for candidate in range(u64(lattice.offsets[position]), u64(lattice.offsets[position + 1])):
             label = i64(lattice.states[candidate])
-            score = score_label(weights, label, features, feature_count, factor_scores)
+            score = score_label(weights, label, features, full_count, factor_scores)
             lattice.scores[candidate] += f32(score)
 
 
@@ -173,7 +175,7 @@ def score_lattice(
     lattice = allocate_lattice(len(type_ids), candidates.states.shape[1])
     buffers = allocate_score_buffers(weights, 2 * PAIR_COUNT)
     fields = tuple(weights), tuple(candidates), context_fields, tuple(buffers), tuple(lattice)
-    _score_lattice(type_ids, tuple(groups), beam_threshold, *fields)
+    _score_lattice(type_ids, tuple(groups), count_full_pairs(groups), beam_threshold, *fields)
     return trim_lattice(lattice)
 
 
@@ -181,6 +183,7 @@ def score_lattice(
 def _score_lattice(
     type_ids: TypeIds,
     group_fields: tuple,
+    full_count: int,
     beam_threshold: float,
     weight_fields: tuple,
     candidate_fields: tuple,
@@ -213,9 +216,15 @@ def _score_lattice(
         )
         prefetch_vectorized_factors(weights, next_features[:count])
         for candidate in range(first, stop):
-            prefetch_scalar_factors(weights, i64(lattice.states[candidate]), next_features[:count])
-        _add_pair_scores(weights, lattice, pending_position, pending_features, count, factor_scores)
+            prefetch_scalar_factors(
+                weights, i64(lattice.states[candidate]), next_features[:full_count]
+            )
+        _add_pair_scores(
+            weights, lattice, pending_position, pending_features, count, full_count, factor_scores
+        )
         pending_position = position
         next_features, pending_features = pending_features, next_features
     lattice.offsets[len(type_ids)] = stop
-    _add_pair_scores(weights, lattice, pending_position, pending_features, count, factor_scores)
+    _add_pair_scores(
+        weights, lattice, pending_position, pending_features, count, full_count, factor_scores
+    )

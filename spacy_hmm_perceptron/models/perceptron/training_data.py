@@ -15,6 +15,7 @@ from ..lexical.columns import LexicalAttributes
 from .features import (
     OFFSETS,
     PairGroups,
+    count_full_pairs,
     extract_pair_features,
     extract_word_features,
     get_pair_templates,
@@ -95,18 +96,21 @@ def build_dataset(
 ) -> SequenceDataset:
     """Add pair features, and list each position's groups. Empties `words.word_features`."""
     type_ids, lattice = words.type_ids, words.lattice
-    # Only ambiguous positions are scored. Each has a group of its own for its pair features.
+    # Only ambiguous positions are scored. Each has two groups of its own for its pair features:
+    # those that apply to all factors, and the rest.
     ambiguous = np.flatnonzero(np.diff(lattice.offsets) > 1)
-    pair_sizes = np.full(len(ambiguous), len(get_pair_templates(groups)))
+    full_count = count_full_pairs(groups)
+    pair_sizes = np.tile([full_count, len(get_pair_templates(groups)) - full_count], len(ambiguous))
     group_offsets = np.cumsum(np.concatenate([[0], *words.group_sizes, pair_sizes]))
-    word_group_count = len(group_offsets) - 1 - len(ambiguous)
+    word_group_count = len(group_offsets) - 1 - len(pair_sizes)
     features, start = np.empty(group_offsets[-1], np.uint32), 0
     while words.word_features:  # Freeing each array as it is copied lowers the peak memory.
         fold_features = words.word_features.pop(0)
         features[start : (start := start + len(fold_features))] = fold_features
     extract_pair_features(words.paired_attributes, type_ids, ambiguous, groups, features[start:])
-    position_groups = np.zeros((len(type_ids), 1 + len(OFFSETS)), np.uint32)
-    position_groups[ambiguous, 0] = word_group_count + np.arange(len(ambiguous))
+    position_groups = np.zeros((len(type_ids), 2 + len(OFFSETS)), np.uint32)
+    position_groups[ambiguous, 0] = word_group_count + 2 * np.arange(len(ambiguous))
+    position_groups[ambiguous, -1] = position_groups[ambiguous, 0] + 1
     for offset_index, offset in enumerate(OFFSETS):
         neighbors = _shift_types(type_ids, offset)
         position_groups[:, 1 + offset_index] = neighbors * len(OFFSETS) + offset_index
