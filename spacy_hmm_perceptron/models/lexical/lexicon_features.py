@@ -52,6 +52,13 @@ def set_ambiguity_class(
 
 
 @compile_inline
+def is_infrequent_word(lex_attrs: LexicalAttributes) -> bool:
+    """Whether the FREQUENCY attribute is below the highest bin. False for the boundary."""
+    frequency_bin = i64(lex_attrs[columns.FREQUENCY]) % (1 << FIELD_BITS) - 1
+    return 0 <= frequency_bin < len(FREQUENCY_BIN_EDGES)
+
+
+@compile_inline
 def set_backoff_prediction(
     lex_attrs: LexicalAttributes, column: int, estimate: Distribution, depth: int, is_known: bool
 ) -> int:

@@ -15,9 +15,10 @@ from ..learning.weights import FeatureIndices, allocate_weight_vector
 from ..lexical import columns
 from ..tagging.model import EncodedSequence, WordTypes
 from .features import (
+    LEXICAL_PAIRS,
     OFFSETS,
-    PAIR_TEMPLATES,
     WORD_TEMPLATES,
+    PairGroups,
     extract_pair_features,
     extract_word_features,
 )
@@ -27,11 +28,6 @@ from .scoring import ContextArrays
 _MAX_PASSES = 12
 _MARGIN = 10 * UPDATE_SIZE
 _TAG_PROBABILITY = 0.1  # About that of a coarse tag, or of the boundary.
-_LEXICAL_PAIRS = [
-    index
-    for index, pair in enumerate(PAIR_TEMPLATES)
-    if columns.LOWER in (pair.first_column, pair.second_column)
-]
 
 
 def fit_corrections(model: Perceptron, corpus: EncodedCorpus) -> Perceptron:
@@ -76,12 +72,12 @@ def _rate_features(
 ) -> tuple[FeatureIndices, NDArray[np.float64]]:
     """Each position's lexical pair features and then LOWER, with rates that sum to 1."""
     paired_attributes = ContextArrays(*sequence.word_types.model_arrays).paired_attributes
-    pairs = extract_pair_features(paired_attributes, sequence.type_ids, positions, False)
+    pairs = extract_pair_features(paired_attributes, sequence.type_ids, positions, PairGroups())
     words = [corpus.words[type_id] for type_id in corpus.type_ids[positions].tolist()]
     lex_attrs, _ = model.extract_attributes(WordTypes.from_words(words))
     word_features, group_offsets = extract_word_features(lex_attrs)
     lower_indices = group_offsets[: -1 : len(OFFSETS)] + WORD_TEMPLATES[0].index(columns.LOWER)
-    features = np.column_stack([pairs[:, _LEXICAL_PAIRS], word_features[lower_indices]])
+    features = np.column_stack([pairs[:, : len(LEXICAL_PAIRS)], word_features[lower_indices]])
 
     lexicon, lower_words = model.lexicon, [word.lower() for word in corpus.words]
     counts = np.maximum(lexicon.get_word_counts(corpus.words), lexicon.get_word_counts(lower_words))
@@ -93,8 +89,7 @@ def _rate_features(
         return probabilities[corpus.type_ids[positions + offset]] if is_word else _TAG_PROBABILITY
 
     pair_probabilities = [
-        get_probability(*PAIR_TEMPLATES[index][:2]) * get_probability(*PAIR_TEMPLATES[index][2:])
-        for index in _LEXICAL_PAIRS
+        get_probability(*pair[:2]) * get_probability(*pair[2:]) for pair in LEXICAL_PAIRS
     ]
     feature_probabilities = np.column_stack(
         [*pair_probabilities, get_probability(columns.LOWER, 0)]
