@@ -14,7 +14,7 @@ import srsly
 
 from .errors import UserError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 type State = dict[str, Any]
 

@@ -101,6 +101,9 @@ def train_model(name, directory):
         words, tags = map(list, zip(*(item.split("/") for item in sentence.split()), strict=True))
         doc = Doc(nlp.vocab, words, pos=tags)
         examples.append(Example(doc, doc))
+    # A noun with case gives a joint model every feature group.
+    doc = Doc(nlp.vocab, ["Kätzchen"], pos=["NOUN"], tags=["NN"], morphs=["Case=Nom"])
+    examples.append(Example(doc, doc))
     words = dict.fromkeys(token.text for doc in make_docs(nlp, FORMAT_VERSION) for token in doc)
     rows = (
         f"{word}\t{len(word) % 3}\t{ord(word[-1]) % 7}\t{ord(word[0]) % 19}\n" for word in words

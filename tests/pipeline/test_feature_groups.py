@@ -124,13 +124,18 @@ def test_score_contributions_add_up_to_lattice_scores():
     "attrs, expected",
     [
         (("pos",), []),
-        (("morph",), ["more_candidates", "stems"]),
-        (ALL_ATTRS, ["distant_words", "more_candidates", "stems"]),
+        (("morph",), ["stems"]),
+        (ALL_ATTRS, ["stems"]),
     ],
 )
 def test_a_model_records_the_groups_that_suit_its_labels(attrs, expected):
     _, tagger = load_trained_pipeline("perceptron_tagger", attrs)
     assert read_state(tagger)["model"]["feature_groups"] == expected
+
+
+def test_nouns_with_case_get_every_group():
+    groups = read_state(train_on_prepositions()[1])["model"]["feature_groups"]
+    assert groups == ["distant_words", "more_candidates", "stems"]
 
 
 def test_more_candidates_are_kept_only_with_their_group():
@@ -160,3 +165,13 @@ def test_an_unknown_group_is_refused():
     state["model"]["feature_groups"] = ["parse_trees"]
     with pytest.raises(ValueError, match="feature_groups"):
         tagger.from_bytes(serialize_with_checksum(state))
+
+
+def test_explanations_include_distant_words():
+    nlp, tagger = train_on_prepositions()
+    doc = nlp("with so very so quite house")
+    scores = {tuple(labels): score for labels, score in tagger.nbest(doc, 100_000)}
+    best, explanation = next(iter(scores)), tagger.explain(doc[-1])
+    expected = scores[best] - scores[*best[:-1], explanation.runner_up]
+    assert explanation.margin == pytest.approx(expected, abs=1e-4)
+    assert dict(explanation.evidence)["lower[previous head]=with & top tag=NOUN"] > 0

@@ -18,9 +18,11 @@ def choose_feature_groups(labels: LabelSet) -> frozenset[FeatureGroup]:
     """The groups for a new model. Labels that have a single factor get none."""
     if all(len(factors) == 1 for factors in labels.factors):
         return frozenset()
-    if "pos" not in labels.attrs:  # Distant words are found by their universal tags.
-        return frozenset(FeatureGroup) - {FeatureGroup.DISTANT_WORDS}
-    return frozenset(FeatureGroup)
+    # The other two slow tagging, and gain little unless nouns have case.
+    has_case = "pos" in labels.attrs and any(
+        "NOUN" in label and "Case=" in label[-1] for label in labels.values
+    )
+    return frozenset(FeatureGroup if has_case else [FeatureGroup.STEMS])
 
 
 def read_feature_groups(state: State) -> frozenset[FeatureGroup]:

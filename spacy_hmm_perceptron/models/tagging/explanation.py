@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import UserError
+from ..data.sequences import MAX_CONTEXT_DISTANCE
 from ..data.token_array import ORTH_COLUMN, StringLookup, TokenArray
 from ..decoding.lattice import Candidates
 from ..decoding.viterbi import get_path_transition_scores
@@ -13,7 +14,8 @@ from ..lexical.candidates import LabelConstraints
 from .model import TaggerModel, WordTypes
 from .predictor import Predictor
 
-_CENTER = 2  # Of a window of five words.
+_CENTER = MAX_CONTEXT_DISTANCE  # Of the window of words that features can read.
+_WINDOW_LENGTH = 2 * _CENTER + 1
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ def explain_prediction(
     sequence, positions, is_caseless = predictor.encode_tokens(tokens, strings)
     if not (position := positions[index]):
         return Explanation(word, "SPACE", None, 0.0, [])
-    window_slice = slice(position, position + 5)
+    window_slice = slice(position, position + _WINDOW_LENGTH)
     window_tokens = _get_window(tokens, positions, position)
     is_caseless = np.pad(is_caseless, _CENTER)[window_slice] & window_tokens.any(axis=1)
     window = predictor.get_word_types(window_tokens, is_caseless, strings)
@@ -108,7 +110,8 @@ def _select_named_candidates(
     mask[label_id] = False
     if not mask.any():
         raise UserError(f"label must differ from the token's own, {name!r}.")
-    constraints = LabelConstraints(np.where(np.arange(5) == _CENTER, 0, -1), mask[None])
+    rows = np.where(np.arange(_WINDOW_LENGTH) == _CENTER, 0, -1)
+    constraints = LabelConstraints(rows, mask[None])
     return model.encode_word_types(window._replace(constraints=constraints), 0.0).candidates
 
 
@@ -117,8 +120,9 @@ def _compute_terms(
 ) -> dict[str, float]:
     """The named terms of the score of `states` that depend on the state of the center."""
     names = [*model.labels.names, "<boundary>"]
+    states = states[_CENTER - 2 : _CENTER + 3].copy()
     _, previous, _, following, second_following = (names[i] for i in model.state_labels[states])
-    states = np.array([*states[:_CENTER], center_state, *states[_CENTER + 1 :]])
+    states[2] = center_state
     _, entering, leaving, skipping = get_path_transition_scores(model.transitions, states).tolist()
     return model.compute_score_contributions(window, center_state) | {
         f"transition from {previous}": entering,
@@ -128,10 +132,10 @@ def _compute_terms(
 
 
 def _get_window(tokens: TokenArray, positions: NDArray[np.int64], position: int) -> TokenArray:
-    """The rows of the five tokens around a position, with zeros from a boundary outwards."""
-    window = np.zeros((5, tokens.shape[1]), np.uint64)
+    """The rows of the tokens around a position, with zeros from a boundary outwards."""
+    window = np.zeros((_WINDOW_LENGTH, tokens.shape[1]), np.uint64)
     for direction in (-1, 1):
-        for offset in range(0, 3 * direction, direction):
+        for offset in range(0, (_CENTER + 1) * direction, direction):
             indices = np.flatnonzero(positions == position + offset)
             if not len(indices) or position + offset == 0:
                 break

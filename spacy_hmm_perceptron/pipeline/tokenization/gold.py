@@ -9,6 +9,7 @@ from spacy.language import Language
 from spacy.parts_of_speech import NAMES as POS_NAMES
 from spacy.tokens import Doc
 
+from ...corpus.data.corrections import TYPO_FEATURE
 from ...corpus.data.spacing import infer_spaces, is_space_required
 from ...corpus.spacy_docs.arrays import read_array
 from ...corpus.spacy_docs.building import STARTS_PARAGRAPH_KEY
@@ -67,7 +68,7 @@ def _append_doc(gold: GoldTokens, doc: Doc, whitespace: str) -> str:
     records = {multiword.token_index: multiword.record for multiword in find_multiwords(doc)}
     if doc.has_unknown_spaces:
         spaces = [*infer_spaces(words[start:stop]) for start, stop in pairwise(bounds)]
-    typo_ids = {key for key in set(morph_ids) if "Typo=Yes" in strings[key]}
+    typo_ids = {key for key in set(morph_ids) if TYPO_FEATURE in strings[key]}
     starts_sentence, range_start, range_stop = True, 0, 0
     for index, word in enumerate(words):
         starts_sentence |= starts[index] == 1

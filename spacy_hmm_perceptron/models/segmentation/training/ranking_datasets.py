@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....kernels.jit import compile_kernel, i64
-from ...learning.ranking import RankingDataset, allocate_dataset
+from ...learning.ranking import RankingDataset, allocate_classification_dataset, allocate_dataset
 from ..model import ModelArrays
 from ..multiword.ranking import (
     MAX_CANDIDATE_RULES,
@@ -60,9 +60,7 @@ def build_sentence_dataset(
     # A text's end record becomes a paragraph of one token, which has no such position.
     tokens, types = np.concatenate(token_arrays), np.concatenate(type_arrays)
     tokens["type_id"] = np.arange(len(tokens))
-    dataset = allocate_dataset(len(tokens), MAX_SENTENCE_FEATURES, 2, 0)
-    dataset.candidate_offsets[:] = 2 * np.arange(len(tokens) + 1)
-    dataset.labels.reshape(-1, 2)[:] = 0, 1
+    dataset = allocate_classification_dataset(len(tokens), MAX_SENTENCE_FEATURES, 2)
     return dataset.truncate(_write_sentence_examples(model, tokens, types, dataset))
 
 
