@@ -8,7 +8,7 @@ from itertools import cycle, islice, pairwise, starmap
 from statistics import mode
 
 from ...text.normalization import normalize_word
-from ..unicode.spans import NO_SEPARATOR, PARAGRAPH_SEPARATOR
+from ..unicode.spans import NO_SEPARATOR, PARAGRAPH_SEPARATOR, SPACE_SEPARATOR
 from .gold_text import GoldTokens
 
 _CHUNKS_PER_SENTENCE = 0.1
@@ -19,6 +19,7 @@ _TRAILING_MARKS = ",;:!?"
 _MIN_ATTESTED_CLITICS, _MAX_UNKNOWN_CLITIC_LENGTH, _HOSTS_PER_CLITIC = 3, 3, 8
 _INITIALS_PERIOD = 60
 _INITIALS = re.compile(r"(\w\.){2,}")
+_PAIRS_PER_UNMARKED_START, _CONTEXT_LENGTH = 1, 12
 _INFIXES = ("--", "—", "...")
 
 
@@ -58,6 +59,28 @@ def end_with_initials(gold: GoldTokens) -> GoldTokens:
                 is_modifier = index > second.start and index + 1 in names
                 text = form if index == first[-2] or is_modifier else forms[index]
                 pairs.append(text, separator, index == second.start, "")
+    return pairs
+
+
+def remove_final_periods(gold: GoldTokens) -> GoldTokens:
+    """Pairs of sentences without the period between them, if the corpus often lacks that period.
+
+    A period is no position for a decision, so the words before it would teach nothing.
+    """
+    pairs, forms = GoldTokens(), gold.forms
+    inner = [
+        (first, second)
+        for first, second in pairwise(_iter_sentences(gold))
+        if gold.separators[second.start] == SPACE_SEPARATOR
+    ]
+    unmarked_count = sum(forms[first[-1]].isalnum() for first, _ in inner)
+    marked = [pair for pair in inner if forms[pair[0][-1]] == "." and len(pair[0]) > 1]
+    count = min(len(marked), int(_PAIRS_PER_UNMARKED_START * unmarked_count))
+    for first, second in random.Random(0).sample(marked, count):
+        for index in (*first[-1 - _CONTEXT_LENGTH : -1], *second[:_CONTEXT_LENGTH]):
+            is_first = index == first[-1 - _CONTEXT_LENGTH :][0]
+            separator = PARAGRAPH_SEPARATOR if is_first else gold.separators[index]
+            pairs.append(forms[index], separator, index == second.start, "")
     return pairs
 
 

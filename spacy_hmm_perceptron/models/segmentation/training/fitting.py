@@ -33,6 +33,7 @@ from .augmentation import (
     end_with_initials,
     find_clitics,
     recase_sentences,
+    remove_final_periods,
     surround_words,
 )
 from .gold_text import (
@@ -141,7 +142,9 @@ def _build_augmented_sentence_dataset(
 ) -> RankingDataset:
     """The examples of the corpus, and of synthetic variants of some of its sentences."""
     synthetic = [recase_sentences(gold, case) for case in (str.upper, str.lower)]
-    texts = [*map(build_training_text, [*synthetic, end_with_initials(gold)])]
+    texts = [
+        *map(build_training_text, [*synthetic, end_with_initials(gold), remove_final_periods(gold)])
+    ]
     type_arrays = [types, *(encode_tokens(model.arrays, text) for text in texts)]
     token_arrays = [tokens, *(text.tokens for text in texts)]
     return build_sentence_dataset(model.arrays, token_arrays, type_arrays)
