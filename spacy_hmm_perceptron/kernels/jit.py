@@ -131,8 +131,7 @@ class _CompilationLogger(event.Listener):
             return
         self.last_time = now
 
-    def on_end(self, compilation: Any) -> None:
-        pass
+    on_end = on_start
 
 
 event.register("numba:compile", _CompilationLogger())

@@ -19,7 +19,7 @@ _TRAILING_MARKS = ",;:!?"
 _MIN_ATTESTED_CLITICS, _MAX_UNKNOWN_CLITIC_LENGTH, _HOSTS_PER_CLITIC = 3, 3, 8
 _INITIALS_PERIOD = 60
 _INITIALS = re.compile(r"(\w\.){2,}")
-_PAIRS_PER_UNMARKED_START, _CONTEXT_LENGTH = 1, 12
+_CONTEXT_LENGTH = 12
 _INFIXES = ("--", "—", "...")
 
 
@@ -62,8 +62,8 @@ def end_with_initials(gold: GoldTokens) -> GoldTokens:
     return pairs
 
 
-def remove_final_periods(gold: GoldTokens) -> GoldTokens:
-    """Pairs of sentences without the period between them, if the corpus often lacks that period.
+def remove_final_periods(gold: GoldTokens, seed: int) -> GoldTokens:
+    """Pairs of sentences without the period between them, as many as the corpus has of its own.
 
     A period is no position for a decision, so the words before it would teach nothing.
     """
@@ -75,11 +75,10 @@ def remove_final_periods(gold: GoldTokens) -> GoldTokens:
     ]
     unmarked_count = sum(forms[first[-1]].isalnum() for first, _ in inner)
     marked = [pair for pair in inner if forms[pair[0][-1]] == "." and len(pair[0]) > 1]
-    count = min(len(marked), int(_PAIRS_PER_UNMARKED_START * unmarked_count))
-    for first, second in random.Random(0).sample(marked, count):
-        for index in (*first[-1 - _CONTEXT_LENGTH : -1], *second[:_CONTEXT_LENGTH]):
-            is_first = index == first[-1 - _CONTEXT_LENGTH :][0]
-            separator = PARAGRAPH_SEPARATOR if is_first else gold.separators[index]
+    for first, second in random.Random(seed).sample(marked, min(len(marked), unmarked_count)):
+        indices = *first[-1 - _CONTEXT_LENGTH : -1], *second[:_CONTEXT_LENGTH]
+        for index in indices:
+            separator = PARAGRAPH_SEPARATOR if index == indices[0] else gold.separators[index]
             pairs.append(forms[index], separator, index == second.start, "")
     return pairs
 

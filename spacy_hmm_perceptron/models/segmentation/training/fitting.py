@@ -66,8 +66,9 @@ class Hyperparameters(NamedTuple):
 UNIT_HYPERPARAMETERS = Hyperparameters(12, 30, 0.2)
 SENTENCE_HYPERPARAMETERS = Hyperparameters(20, 100, 0.05)
 MULTIWORD_HYPERPARAMETERS = Hyperparameters(15, 30, 0.2)
-# In updates. Doubtful starts are rare among the positions, so training underrates them.
-_START_BIAS = 10
+# In updates, after a final mark and elsewhere. Doubtful starts are rare among the positions, so
+# training underrates them.
+_START_BIASES = np.array([20, 5], np.int16)
 _MAX_SAMPLE_TOKENS = 300_000  # Only the lexicon uses all of a larger corpus.
 # A sentence may start without final punctuation between two roles, if this many do in the training
 # data, and at least this fraction of such positions.
@@ -126,9 +127,9 @@ def fit_segmentation_model(gold: GoldTokens, hints: LanguageHints, seed: int) ->
     weights = _fit_units(model, [*map(build_training_text, synthetic), text], seed)
     types = encode_tokens(model.arrays, text)
     model = replace(model, candidate_starts=_find_candidate_starts(text.tokens[:-1]))
-    dataset = _build_augmented_sentence_dataset(model, sample, text.tokens, types)
+    dataset = _build_augmented_sentence_dataset(model, sample, text.tokens, types, seed)
     weights = _fit_ranker(dataset, weights, SENTENCE_HYPERPARAMETERS, seed)
-    weights[[START_RULE_FEATURE + 1, CONTINUE_RULE_FEATURE + 1]] += _START_BIAS * UPDATE_SIZE
+    weights[[START_RULE_FEATURE + 1, CONTINUE_RULE_FEATURE + 1]] += _START_BIASES * UPDATE_SIZE
 
     gold_rules = np.zeros(len(sample.forms), np.int64)
     for index, example in examples.items():
@@ -138,12 +139,15 @@ def fit_segmentation_model(gold: GoldTokens, hints: LanguageHints, seed: int) ->
 
 
 def _build_augmented_sentence_dataset(
-    model: SegmentationModel, gold: GoldTokens, tokens: Tokens, types: TokenTypes
+    model: SegmentationModel, gold: GoldTokens, tokens: Tokens, types: TokenTypes, seed: int
 ) -> RankingDataset:
     """The examples of the corpus, and of synthetic variants of some of its sentences."""
     synthetic = [recase_sentences(gold, case) for case in (str.upper, str.lower)]
     texts = [
-        *map(build_training_text, [*synthetic, end_with_initials(gold), remove_final_periods(gold)])
+        *map(
+            build_training_text,
+            [*synthetic, end_with_initials(gold), remove_final_periods(gold, seed)],
+        )
     ]
     type_arrays = [types, *(encode_tokens(model.arrays, text) for text in texts)]
     token_arrays = [tokens, *(text.tokens for text in texts)]

@@ -14,13 +14,8 @@ from ..multiword.ranking import (
     write_form_features,
     write_stem_features,
 )
-from ..sentence_boundaries import (
-    MAX_SENTENCE_FEATURES,
-    Context,
-    assign_roles,
-    find_next_position,
-    write_sentence_features,
-)
+from ..sentence_boundaries import MAX_SENTENCE_FEATURES, write_sentence_features
+from ..sentence_positions import Context, assign_roles, find_next_position
 from ..tokens.records import TOKEN_TYPE, Tokens, TokenTypes, encode_token_type
 from ..unicode.graphemes import GRAPHEME, Graphemes, read_graphemes
 from ..vocabulary.lookup import get_visible_folds
