@@ -194,7 +194,14 @@ def _tokenize_chunk(
     grapheme_count = read_graphemes(model.characters, data, start, chunk.stop, graphemes)
     is_truncated = chunk.separator.kind == NO_SEPARATOR
     grapheme_count -= is_truncated and grapheme_count > 1  # The last one may be incomplete.
-    unit_count = find_units(model, graphemes, grapheme_count, units)
+    unit_count = find_units(
+        graphemes,
+        grapheme_count,
+        model.unspaced_scripts,
+        model.lexicon,
+        model.feature_groups,
+        units,
+    )
     if unit_count > 1:
         _label_units(model, workspace, unit_count, chunk.next_category)
     first, count = i64(0), 0

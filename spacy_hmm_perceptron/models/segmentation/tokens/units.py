@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from ....kernels.hash_table import HashTable
 from ....kernels.jit import compile_inline, i64, u64
-from ..model import ModelArrays
 from ..unicode.characters import (
     DASH,
     DIGIT,
@@ -103,18 +102,24 @@ def _write_edge(units: Units, index: int, shape: int) -> None:
 
 
 @compile_inline
-def find_units(model: ModelArrays, graphemes: Graphemes, grapheme_count: int, units: Units) -> int:
+def find_units(
+    graphemes: Graphemes,
+    grapheme_count: int,
+    unspaced_scripts: NDArray[np.uint32],
+    lexicon: HashTable,
+    feature_groups: int,
+    units: Units,
+) -> int:
     """Write each unit's bounds, `category` and `is_unspaced`, and return their number."""
     count = index = url_start = url_stop = i64(0)
-    unspaced_scripts = model.unspaced_scripts
     while index < grapheme_count:
         if index == url_stop:
             url_start, url_stop = find_url(graphemes, index, grapheme_count)
         unit = units[PADDING + count]
         unit.first, unit.category = index, graphemes[index].category
         unit.is_unspaced = _is_unspaced(graphemes[index].script, unspaced_scripts)
-        group, stop = match_conventional_token(graphemes, index, url_start, model.lexicon)
-        if index == url_start or group & model.feature_groups:
+        group, stop = match_conventional_token(graphemes, index, url_start, lexicon)
+        if index == url_start or group & feature_groups:
             index, unit.category = url_stop if index == url_start else stop, URL
         else:
             index += 1

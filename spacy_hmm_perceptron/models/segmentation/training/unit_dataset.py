@@ -164,7 +164,14 @@ def _write_unit_examples(
     position, offsets = _end_sequence(examples, i64(0)), examples.feature_offsets
     for chunk in chunks:
         grapheme_count = read_graphemes(model.characters, data, chunk[0], chunk[1], graphemes)
-        count = find_units(model, graphemes, grapheme_count, units)
+        count = find_units(
+            graphemes,
+            grapheme_count,
+            model.unspaced_scripts,
+            model.lexicon,
+            model.feature_groups,
+            units,
+        )
         if count == 1 or position > _MAX_POSITIONS:
             continue
         encode_units(graphemes, units, count, chunk[2])
