@@ -29,7 +29,7 @@ class IncompatibleModelError(UserError):
 
 def serialize_state(factory: str, state: State, envelope_fields: Mapping = frozendict()) -> bytes:
     """Pack the `state` of a component made by `factory`, with the format version and a checksum."""
-    data = srsly.msgpack_dumps({"factory": factory, **state})
+    data = srsly.msgpack_dumps({"factory": factory, "format": FORMAT_VERSION, **state})
     envelope = {"format": FORMAT_VERSION, "sha256": hashlib.sha256(data).digest(), "data": data}
     return srsly.msgpack_dumps({**envelope, **envelope_fields})
 
@@ -58,6 +58,8 @@ def deserialize_state[Result](
         data = read_field(envelope, "data", bytes)
         validate_field(hashlib.sha256(data).digest() == envelope.get("sha256"), "sha256")
         state = _unpack_map(data)
+        # From format 3 on, the checksum covers a copy of the version.
+        validate_field(state.get("format", min(version, 2)) == version, "format")
         if read_field(state, "factory", str) != factory:
             raise IncompatibleModelError(f"it was saved by {state['factory']!r}, not {factory!r}")
         return restore(state, version)

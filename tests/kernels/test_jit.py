@@ -26,7 +26,7 @@ def add_increment(value):
 """
 PROGRAM = """
 import logging, sys
-logging.basicConfig(level=logging.INFO, stream=sys.stdout, format="%(message).9s")
+logging.basicConfig(stream=sys.stdout, format="%(message).9s")
 from package.second.caller import add_increment
 print(add_increment(1))
 """
@@ -38,6 +38,7 @@ def package(tmp_path):
     for name in ("kernels", "first", "second"):
         (directory / name).mkdir(parents=True)
     shutil.copy(ROOT / "spacy_hmm_perceptron" / "kernels" / "jit.py", directory / "kernels")
+    shutil.copy(ROOT / "spacy_hmm_perceptron" / "errors.py", directory)
     (directory / "first" / "callee.py").write_text(CALLEE.format(increment=1))
     (directory / "second" / "caller.py").write_text(CALLER)
     return directory

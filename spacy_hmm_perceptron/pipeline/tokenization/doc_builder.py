@@ -53,7 +53,7 @@ class DocBuilder:
         self._cases = dict(
             zip(segmenter.add_strings([*cases]).tolist(), cases.values(), strict=True)
         )
-        self._norms: dict[tuple[int, int], list[tuple[int, str]]] = {}
+        self._norms: dict[tuple[int, int], list[tuple[int, int]]] = {}
         has_norms = np.zeros(len(segmenter.strings), bool)
         has_norms[[*self._cases]] = True
         self.is_full = False  # Whether to replace the builder, to bound its memory.
@@ -103,11 +103,22 @@ class DocBuilder:
     def _set_norms(self, doc: Doc, count: int) -> None:
         for index, type_id, is_multiword in self._buffers.normalized[:count].tolist():
             if (norms := self._norms.get(key := (type_id, is_multiword))) is None:
-                case, form = self._cases[type_id], self.segmenter.strings[type_id]
-                is_alike = case.words == (self._get_words(type_id) if is_multiword else (form,))
-                norms = self._norms[key] = [x for x in enumerate(case.norms) if x[1] and is_alike]
-            for offset, norm in norms:
-                doc[index + offset].norm_ = norm
+                norms = self._norms[key] = self._list_norms(type_id, is_multiword)
+            for offset, norm_id in norms:
+                doc[index + offset].norm = norm_id
+
+    def _list_norms(self, type_id: int, is_multiword: bool) -> list[tuple[int, int]]:
+        """The index and the norm of each of a token's words whose lexeme has another."""
+        (words, norms), vocab = self._cases[type_id], self.vocab
+        if words != (
+            self._get_words(type_id) if is_multiword else (self.segmenter.strings[type_id],)
+        ):
+            return []
+        return [
+            (offset, vocab.strings.add(norm, allow_transient=False))  # type: ignore[call-arg]
+            for offset, (word, norm) in enumerate(zip(words, norms, strict=True))
+            if norm not in ("", vocab[word].norm_)
+        ]
 
     def _get_words(self, type_id: int) -> tuple[str, ...]:
         token_type = self.segmenter.types[type_id]
