@@ -15,7 +15,9 @@ TEXT = "They zorp that book."
 
 def serialize_with_checksum(state):
     data = srsly.msgpack_dumps(state)
-    return srsly.msgpack_dumps({"format": 2, "sha256": hashlib.sha256(data).digest(), "data": data})
+    return srsly.msgpack_dumps(
+        {"format": state["format"], "sha256": hashlib.sha256(data).digest(), "data": data}
+    )
 
 
 def test_bytes_and_pickles_keep_the_model(factory):

@@ -53,7 +53,7 @@ class DocBuilder:
         self._cases = dict(
             zip(segmenter.add_strings([*cases]).tolist(), cases.values(), strict=True)
         )
-        self._norms: dict[tuple[int, int], list[tuple[int, int]]] = {}
+        self._norms: dict[tuple[int, int], list[tuple[int, str]]] = {}
         has_norms = np.zeros(len(segmenter.strings), bool)
         has_norms[[*self._cases]] = True
         self.is_full = False  # Whether to replace the builder, to bound its memory.
@@ -104,10 +104,10 @@ class DocBuilder:
         for index, type_id, is_multiword in self._buffers.normalized[:count].tolist():
             if (norms := self._norms.get(key := (type_id, is_multiword))) is None:
                 norms = self._norms[key] = self._list_norms(type_id, is_multiword)
-            for offset, norm_id in norms:
-                doc[index + offset].norm = norm_id
+            for offset, norm in norms:
+                doc[index + offset].norm_ = norm
 
-    def _list_norms(self, type_id: int, is_multiword: bool) -> list[tuple[int, int]]:
+    def _list_norms(self, type_id: int, is_multiword: bool) -> list[tuple[int, str]]:
         """The index and the norm of each of a token's words whose lexeme has another."""
         (words, norms), vocab = self._cases[type_id], self.vocab
         if words != (
@@ -115,7 +115,7 @@ class DocBuilder:
         ):
             return []
         return [
-            (offset, vocab.strings.add(norm, allow_transient=False))  # type: ignore[call-arg]
+            (offset, norm)
             for offset, (word, norm) in enumerate(zip(words, norms, strict=True))
             if norm not in ("", vocab[word].norm_)
         ]
