@@ -9,7 +9,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..errors import UserError
-from .loading import FACTORIES, get_components_by_attr, load_tagging_pipeline
+from .loading import FACTORIES, LEMMATIZER_FACTORY, get_components_by_attr, load_tagging_pipeline
 
 # What spaCy's own models set. Any other component is the user's, and stays.
 _ATTRS_BY_FACTORY = frozendict(
@@ -78,7 +78,7 @@ def _find_index(nlp: Language, removed: list[str], overlapping: list[str]) -> in
         "entity_ruler",
         "span_ruler",
         "lemmatizer",
-        "perceptron_lemmatizer",
+        LEMMATIZER_FACTORY,
     )
     followers = (
         index

@@ -18,12 +18,11 @@ from ..formats.tables.layout import (
     get_column_name,
     resembles_lemmas,
 )
-from ..formats.tables.reading import find_header
-from ..formats.tables.rows import Row, get_cell, has_cells, validate_row
+from ..formats.tables.reading import MAX_TITLE_ROWS, find_header
+from ..formats.tables.rows import Row, get_cell, get_column_values, has_cells, validate_row
 from ..formats.tables.xlsx import read_sheets
 from .lookups import LOOKUPS, read_lemma_tables, record_lookups_source
 
-_MAX_TITLE_ROWS = 10
 _MAX_TAG_COLUMNS = 20
 _MIN_WORDS_TO_COMPARE = 20
 _MAX_SPACED_TAG_FRACTION, _MAX_MEAN_TAG_LENGTH = 0.1, 2
@@ -162,7 +161,7 @@ def _find_layout(
 ) -> tuple[_Layout, list[Row]]:
     """The layout, and the rows of `sample` below any title and header."""
     is_word_list = not any(any(row.cells[1:]) for row in sample)
-    for index, row in enumerate(sample[: 1 if is_word_list else _MAX_TITLE_ROWS]):
+    for index, row in enumerate(sample[: 1 if is_word_list else MAX_TITLE_ROWS]):
         names = list(map(get_column_name, row.cells))
         word_name = "word" if "word" in names else "lemma"
         # A row such as `word,noun` is an entry, but one such as `Word,Gloss` is not.
@@ -179,7 +178,7 @@ def _find_layout(
 
 
 def _infer_layout(path: Path, sample: list[Row]) -> _Layout:
-    words, second, third = ([get_cell(row, index) for row in sample] for index in range(3))
+    words, second, third = (get_column_values(sample, index) for index in range(3))
     if resembles_lemmas(words, second):
         # UniMorph's tables put the lemma first. A table has fewer lemmas than forms.
         if all(second) and len(set(words)) < len(set(second)):

@@ -19,7 +19,7 @@ from .multiword_records import MultiwordRecord, set_multiword
 
 STARTS_PARAGRAPH_KEY = "starts_paragraph"
 _PLAIN_SPACES = frozenset({"", " "})
-_PARAGRAPH_BREAK = "\n\n"
+PARAGRAPH_BREAK = "\n\n"
 
 # Arrays of equal length, by the name of a token attribute such as "POS".
 type _AttributeArrays = dict[str, NDArray[np.uint64]]
@@ -80,7 +80,7 @@ def make_doc(
     spaces_after = [*(sentence.spaces_after or [" "] * len(sentence.words)) for sentence in merged]
     for index, sentence in zip(first_indices, group, strict=True):
         if paragraph_breaks and index and (sentence.starts_paragraph or sentence.starts_document):
-            spaces_after[index - 1] = _PARAGRAPH_BREAK
+            spaces_after[index - 1] = PARAGRAPH_BREAK
     tokens, spaces, token_indices = words, list(map(bool, spaces_after)), None
     if not _PLAIN_SPACES.issuperset(spaces_after):
         tokens, spaces, token_indices = _insert_whitespace_tokens(words, spaces_after)

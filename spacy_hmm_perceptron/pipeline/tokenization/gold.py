@@ -12,14 +12,13 @@ from spacy.tokens import Doc
 from ...corpus.data.corrections import TYPO_FEATURE
 from ...corpus.data.spacing import infer_spaces, is_space_required
 from ...corpus.spacy_docs.arrays import read_array
-from ...corpus.spacy_docs.building import STARTS_PARAGRAPH_KEY
+from ...corpus.spacy_docs.building import PARAGRAPH_BREAK, STARTS_PARAGRAPH_KEY
 from ...corpus.spacy_docs.multiword_records import find_multiwords, get_words
 from ...models.segmentation.multiword.rules import MultiwordExample
 from ...models.segmentation.training.fitting import LanguageHints
 from ...models.segmentation.training.gold_text import MULTIWORD_TAG, GoldTokens
 from ...models.segmentation.unicode.spans import NO_SEPARATOR, PARAGRAPH_SEPARATOR, SPACE_SEPARATOR
 
-_PARAGRAPH_BREAK = "\n\n"
 _SCRIPT_SAMPLE_SIZE = 8
 
 
@@ -38,10 +37,10 @@ def read_gold_tokens(docs: Iterable[Doc]) -> GoldTokens:
 
     If each paragraph would then be a single sentence, the Docs are joined.
     """
-    gold, final_separators, whitespace = GoldTokens(), {}, _PARAGRAPH_BREAK
+    gold, final_separators, whitespace = GoldTokens(), {}, PARAGRAPH_BREAK
     for doc in docs:
         if doc.user_data.get(STARTS_PARAGRAPH_KEY, True):
-            whitespace = _PARAGRAPH_BREAK
+            whitespace = PARAGRAPH_BREAK
         whitespace = _append_doc(gold, doc, whitespace)
         # A Doc's last token often lacks its space, so the script decides.
         has_space = not gold.forms or infer_spaces(gold.forms[-_SCRIPT_SAMPLE_SIZE:])[-1]

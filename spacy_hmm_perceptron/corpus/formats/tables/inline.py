@@ -16,7 +16,7 @@ from ..base import Format, WriteOptions
 from .boundaries import SentenceRule, choose_sentence_rule, mark_sentence_starts
 from .delimited import NumberedLine
 from .joined import format_rows
-from .layout import SAMPLE_WORD_COUNT, ColumnNames, interpret_tag_columns
+from .layout import SAMPLE_WORD_COUNT, ColumnNames, ensure_word_column, interpret_tag_columns
 from .rows import MarkedRow, Row, build_sentences
 
 _DEFAULT_COLUMNS = ("word", "tag")
@@ -50,7 +50,7 @@ def read_inline_tagged(file: InputFile, separator: str) -> Iterator[Sentence]:
         message = f"items such as {example!r:.60} have several attributes; give --columns"
         raise CorpusError(path, sample[0][0], f"{message}, such as --columns word,tag,lemma")
     names = columns or _DEFAULT_COLUMNS
-    names = names if "word" in names else tuple("word" if x == "token" else x for x in names)
+    names = ensure_word_column(names)
     if not columns:
         file.report_inference(f"columns {separator.join(names)}")
     parser = _ItemParser(separator, names, statistics)

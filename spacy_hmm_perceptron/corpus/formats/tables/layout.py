@@ -65,6 +65,11 @@ def parse_columns_option(text: str, names: Sequence[str] = COLUMN_NAMES) -> Colu
     return columns
 
 
+def ensure_word_column(columns: ColumnNames) -> ColumnNames:
+    """Without a column of words, that of tokens serves as one."""
+    return columns if "word" in columns else tuple("word" if x == "token" else x for x in columns)
+
+
 def get_column_name(heading: str) -> str | None:
     """The column that a heading such as `POS tag` or `Tokens` stands for."""
     heading = _HEADING_NOISE.sub("", heading.casefold())

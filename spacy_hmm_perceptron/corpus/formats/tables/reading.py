@@ -26,6 +26,7 @@ from .layout import (
     SAMPLE_WORD_COUNT,
     ColumnNames,
     are_ud_tags,
+    ensure_word_column,
     get_column_name,
     infer_columns,
     interpret_tag_columns,
@@ -35,7 +36,7 @@ from .layout import (
 )
 from .rows import Row, build_sentences, get_cell, get_column_values, has_cells
 
-_MAX_TITLE_ROWS = 10
+MAX_TITLE_ROWS = 10
 _MIN_ROWS_TO_COMPARE = 2
 _RECORDS_PER_GROUP = 2000
 _TEXTS_HINT = "name it in a header, and give `tag` that name with --text-field"
@@ -57,7 +58,7 @@ class TableLayout(NamedTuple):
 
 def find_header(rows: Iterable[Row]) -> Row | None:
     """The row near the top that has the heading of the word column, and another known heading."""
-    top_rows = islice((row for row in rows if row.cells), _MAX_TITLE_ROWS)
+    top_rows = islice((row for row in rows if row.cells), MAX_TITLE_ROWS)
     return next((row for row in top_rows if parse_header(row.cells)), None)
 
 
@@ -105,9 +106,7 @@ def infer_table_layout(file: InputFile, sample: list[Row]) -> TableLayout:
     dropped["header lines"] += bool(header)
     layout = TableLayout((), header and header.cells, start and sample[start - 1].line + 1)
     body = list(layout.select_data(sample))
-    columns = options.columns or _choose_columns(file, header, body)
-    if "word" not in columns:
-        columns = tuple("word" if name == "token" else name for name in columns)
+    columns = ensure_word_column(options.columns or _choose_columns(file, header, body))
     if not options.columns and (rows := list(filter(has_cells, body))):
         has_structure = "word_id" in columns or any(row.tag for row in body)
         _validate_words(file, rows, columns, has_structure)
@@ -232,7 +231,7 @@ def find_text_header(sample: list[Row], options: ReadOptions) -> tuple[Row, int]
     if options.columns:
         return None
     field, rows = options.text_field or DEFAULT_TEXT_FIELD, list(filter(has_cells, sample))
-    for position, header in enumerate(rows[:_MAX_TITLE_ROWS]):
+    for position, header in enumerate(rows[:MAX_TITLE_ROWS]):
         indices = [i for i, cell in enumerate(header.cells) if cell.casefold() == field.casefold()]
         if not indices:
             continue
@@ -260,7 +259,7 @@ def read_table_chunks(file: InputFile, rows: Iterable[Row]) -> Iterator[Chunk]:
     rows, options = iter(rows), file.options
     sample = list(islice(rows, SAMPLE_WORD_COUNT))
     if not (found := find_text_header(sample, options)):
-        first = max(sample[:_MAX_TITLE_ROWS], key=lambda row: len(row.cells), default=None)
+        first = max(sample[:MAX_TITLE_ROWS], key=lambda row: len(row.cells), default=None)
         if options.text_field and first:
             message = f"no column {options.text_field!r}; the header is {list(first.cells)!r:.100}"
             raise CorpusError(file.path, first.line, message)

@@ -85,7 +85,9 @@ class GoldTokens:
         examples = {index: x for index, (x, _) in self.multiwords.items() if x.form.isalpha()}
         if any(x.is_range and "".join(x.words) == x.form for x in examples.values()):
             self.typos |= {index for index, example in examples.items() if not example.is_range}
-        irregular, indices = self.typos | self.multiwords.keys(), self.typos & examples.keys()
+        if not (indices := self.typos & examples.keys()):
+            return
+        irregular = self.typos | self.multiwords.keys()
         words = {form.lower() for index, form in enumerate(self.forms) if index not in irregular}
         counts = Counter(self.forms[index].lower() for index in indices)
         for index in indices:
