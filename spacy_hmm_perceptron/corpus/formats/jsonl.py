@@ -95,9 +95,9 @@ def _has_words(record: JsonRecord) -> bool:
     """A list such as `"words": ["keyword"]` that is neither annotated nor the text is a field."""
     lists, text = _get_lists(record), record.get(DEFAULT_TEXT_FIELD)
     return "word" in lists and (
-        not isinstance(text, str)
+        DEFAULT_TEXT_FIELD not in record
         or not lists.keys().isdisjoint(PREDICTED_ATTRS)
-        or "".join("".join(map(str, lists["word"])).split()) == "".join(text.split())
+        or "".join("".join(map(str, lists["word"])).split()) == "".join(str(text).split())
     )
 
 

@@ -28,6 +28,7 @@ _MIN_WORDS_TO_COMPARE = 20
 _MAX_SPACED_TAG_FRACTION, _MAX_MEAN_TAG_LENGTH = 0.1, 2
 # XML, JSON, or Toolbox's field markers.
 _START_OF_MARKUP = re.compile(r'\s*(<[?!]|<[\w:]+[^<>]*>.*</|[\[{]\s*[{"]|\\\w+ )', re.DOTALL)
+_MARKDOWN_LINE = re.compile(r"^ *(```\w*|\|.+\|.+\|)[ \t,;]*$", re.MULTILINE)
 _TAG_SEPARATOR = re.compile(r"[,;] +")
 
 
@@ -124,6 +125,9 @@ def _read_tables(file: InputFile) -> Iterable[Iterator[Row]]:
     if _START_OF_MARKUP.match(text) or detect_conllu(text):
         message = "not a table; export the dictionary as CSV, with a row for each word and tag"
         raise CorpusError(file.path, None, message)
+    if match := _MARKDOWN_LINE.search(text):
+        message = "Markdown is not a table; keep only the rows, with a tab between the cells"
+        raise CorpusError(file.path, 1 + text.count("\n", 0, match.start()), message)
     lines = list(enumerate(text.split("\n"), 1))
     delimiter = choose_delimiter(lines, ReadOptions(columns=("word",)))
     if delimiter == " " and ("\t" in text or not _has_spaced_tags(file.path, lines)):
@@ -174,7 +178,21 @@ def _find_layout(
             tag_indices = [column for column, name in enumerate(names) if name in ("pos", "tag")]
             lemma_index = names.index("lemma") if "lemma" in names else None
             return _Layout(names.index(word_name), tag_indices, lemma_index), sample[index + 1 :]
-    return default or _infer_layout(path, [row for row in sample if any(row.cells[1:])]), sample
+    rows = [row for row in sample if any(row.cells[1:])]
+    if rows and _is_header(rows[0], rows[1:]):
+        message = "the header names no column of words; name one of them word"
+        raise CorpusError(path, rows[0].line, message)
+    return default or _infer_layout(path, rows), sample
+
+
+def _is_header(row: Row, body: list[Row]) -> bool:
+    """Whether a row has a known heading, and is no entry such as `tag,noun` or `'s,POS`."""
+    first, *others = row.cells
+    has_heading = any(map(get_column_name, others)) or (
+        get_column_name(first) is not None and first[0].isupper() and not others[0].isupper()
+    )
+    is_repeated = any(other.cells[1] == others[0] for other in body)
+    return has_heading and first[:1].isalpha() and not is_repeated
 
 
 def _infer_layout(path: Path, sample: list[Row]) -> _Layout:

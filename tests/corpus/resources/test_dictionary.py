@@ -49,6 +49,15 @@ def test_workbook(tmp_path):
         ("a\tn\n\tv\n", ":2: the cell for the word is empty"),
         (b"a\tn\ncaf\xe9\tn\n", ":2: not UTF-8 text; save the file as UTF-8"),
         ("".join(f"w{index}\tgloss{index}\tn\n" for index in range(30)), "add a header row"),
+        (
+            "Part of speech,Gloss\nnoun,a pet\nverb,to go\n",
+            ":1: the header names no column of words",
+        ),
+        ("Entry\tPOS\ndog\tn\ncat\tn\n", ":1: the header names no column of words"),
+        ("My list\n\nterm;part of speech\ndog;n\n", ":3: the header names no column of words"),
+        ("```csv\ndog,n\ncat,n\n```\n", ":1: Markdown is not a table"),
+        ("dog\ncat\n```\n", ":3: Markdown is not a table"),
+        ("| dog | n |\n| cat | n |\n", ":1: Markdown is not a table"),
     ],
     ids=lambda value: value[:20],
 )
@@ -63,6 +72,14 @@ def test_invalid_dictionary_names_its_cause(tmp_path, text, message):
 def test_a_list_loses_no_word_or_phrase(tmp_path, words):
     entries = read_dictionary(write_file(tmp_path, "\n".join(words), "a.txt"))
     assert [entry.word for entry in entries] == words
+
+
+@pytest.mark.parametrize(
+    "rows", [[("tag", "n"), ("dog", "n")], [("'s", "POS"), ("dog", "NN")], [("Tag", "NOUN")]]
+)
+def test_an_entry_that_resembles_a_header_is_kept(tmp_path, rows):
+    entries = read_dictionary(write_file(tmp_path, "\n".join(map("\t".join, rows)), "a.tsv"))
+    assert [entry[:2] for entry in entries] == rows
 
 
 def test_every_sheet_is_read(tmp_path):

@@ -161,6 +161,12 @@ def test_a_record_keeps_all_its_fields(tmp_path, options):
     ]
 
 
+@pytest.mark.parametrize("text", [None, 7, ["We", "left"]])
+def test_a_list_of_keywords_does_not_replace_a_missing_text(model, tmp_path, text):
+    path = write_file(tmp_path, json.dumps({"text": text, "words": ["keyword"]}), "a.jsonl")
+    assert 'a string in the field "text"' in run_failing_cli("tag", model, path, "--keep-tags")
+
+
 def test_an_annotated_record_keeps_its_other_fields(tmp_path):
     content = '{"tokens": ["Go"], "pos": ["VERB"], "id": 7}'
     (record,) = tag_to_records(tmp_path, content, "a.jsonl", keep_tags=True)
