@@ -1,4 +1,4 @@
-"""The two decorators that hold our Numba options."""
+"""The decorators that hold our Numba options."""
 
 import hashlib
 import logging
@@ -76,10 +76,16 @@ def compile_inline[Function: Callable[..., Any]](function: Function) -> Function
     return cast(Function, _njit(function, forceinline=True, no_cpython_wrapper=True, **_OPTIONS))
 
 
-def compile_view[Function: Callable[..., Any]](function: Function) -> Function:
-    """Like `compile_inline`, for a short function that returns a slice of an array.
+def compile_subroutine[Function: Callable[..., Any]](function: Function) -> Function:
+    """Like `compile_inline`, for a long function, whose copies would take long to optimize."""
+    return cast(Function, _njit(function, no_cpython_wrapper=True, **_OPTIONS))
 
-    Numba refuses to return a view without reference counting, so this inlines before typing.
+
+def compile_macro[Function: Callable[..., Any]](function: Function) -> Function:
+    """Like `compile_inline`, but before typing, so that it is never compiled on its own.
+
+    Numba returns a slice of an array only this way, or with reference counting. And it compiles a
+    function together with all that it calls, so this saves time on one that calls a lot of code.
     """
     return cast(Function, _njit(function, inline="always", **_OPTIONS))
 

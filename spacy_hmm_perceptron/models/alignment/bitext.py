@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from ...errors import UserError
 from ...kernels.arrays import factorize_values
-from ...kernels.jit import compile_view
+from ...kernels.jit import compile_macro
 from ..text.code_points import fold_case
 from ..text.normalization import normalize_words
 
@@ -103,7 +103,7 @@ def encode_bitext(pairs: Iterable[tuple[Sequence[str], Sequence[str]]]) -> Bitex
     return Bitext(source, target, layout, overlong_pairs)
 
 
-@compile_view
+@compile_macro
 def get_pair_slice(values: np.ndarray, offsets: NDArray[np.int64], pair: int) -> np.ndarray:
     """The part of an array that belongs to one pair."""
     return values[offsets[pair] : offsets[pair + 1]]

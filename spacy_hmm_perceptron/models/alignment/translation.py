@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...kernels.jit import compile_inline, compile_kernel, compile_view, i64, u64
+from ...kernels.jit import compile_inline, compile_kernel, compile_macro, i64, u64
 from .bitext import BitextOffsets, Vocabulary
 
 # Stored posteriors are fixed-point numbers, so subtracting one from a sum is exact.
@@ -55,13 +55,13 @@ def _sort_rows(
             cell += length
 
 
-@compile_view
+@compile_macro
 def get_row_cells(index: TypeIndex, row: int, cells: np.ndarray) -> np.ndarray:
     """One row of an array of cells."""
     return cells[index.rows[row, 0] : index.rows[row, 0] + index.rows[row, 2]]
 
 
-@compile_view
+@compile_macro
 def get_row_types(index: TypeIndex, row: int) -> NDArray[np.uint32]:
     """The target type of each cell of a row."""
     return index.target_ids[index.rows[row, 1] : index.rows[row, 1] + index.rows[row, 2]]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...kernels.jit import compile_inline, compile_kernel, f32, i64, u64
+from ...kernels.jit import compile_inline, compile_kernel, compile_subroutine, f32, i64, u64
 from ...kernels.simd import PREFETCH_DISTANCE, prefetch_element
 from .lattice import Lattice
 
@@ -108,7 +108,7 @@ def _append_nodes(
     return end, max_score
 
 
-@compile_inline
+@compile_subroutine
 def run_viterbi(
     lattice: Lattice,
     transitions: Transitions,

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...kernels.hash_table import HashTable, factorize_keys, find_key, index_keys
-from ...kernels.jit import compile_inline, compile_kernel, compile_view, i64, u64
+from ...kernels.jit import compile_inline, compile_kernel, compile_macro, i64, u64
 from ..text.code_points import CodePoints, encode_code_points, hash_strings
 from .dictionary import LemmaDictionary
 from .words import FIRST_MORPH_FEATURE, POS, TAG, WordArrays, hash_labels
@@ -81,7 +81,7 @@ def build_lemma_index(
     )
 
 
-@compile_view
+@compile_macro
 def find_entries(lexicon: LemmaIndex, folded_hash: int) -> NDArray[np.int64]:
     """The entries of a folded form, with those of one lemma adjacent."""
     hashes = lexicon.sorted_form_hashes
@@ -98,7 +98,7 @@ def find_lemma_value(lexicon: LemmaIndex, key: int) -> int:
     return lexicon.lemma_values[key_id] if key_id >= 0 else u64(0)
 
 
-@compile_view
+@compile_macro
 def get_label(words: WordArrays, index: int) -> NDArray[np.uint64]:
     """The hashes of a word's label."""
     return words.label_hashes[words.label_ids[index]]

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ...kernels.jit import compile_inline, f32, i64
+from ...kernels.jit import compile_inline, compile_macro, compile_subroutine, f32, i64
 from . import columns
 from .backoff_counts import (
     CLASS_CONTEXTS,
@@ -59,7 +59,7 @@ def _interpolate(
         estimate[counts.entries[index].outcome] += f32(count_weight) * counts.entries[index].weight
 
 
-@compile_inline
+@compile_subroutine
 def _follow_chain(
     counts: BackoffCounts,
     lex_attrs: LexicalAttributes,
@@ -108,7 +108,7 @@ def _estimate_from_suffix(
             scratch[0, label] += _OTHER_CASE_SUFFIX_WEIGHT * scratch[1, label]
 
 
-@compile_inline
+@compile_macro
 def _estimate_from_form(
     counts: BackoffCounts,
     lex_attrs: LexicalAttributes,
@@ -143,7 +143,7 @@ def _estimate_from_form(
         estimate[label] *= ratios[counts.coarse_tag_ids[label]]
 
 
-@compile_inline
+@compile_macro
 def estimate_labels(
     counts: BackoffCounts,
     lex_attrs: LexicalAttributes,

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...kernels.hash_table import HashTable, create_hash_table, find_key, find_or_insert_key
-from ...kernels.jit import compile_inline, compile_kernel, compile_view, i64, u64
+from ...kernels.jit import compile_inline, compile_kernel, compile_macro, i64, u64
 from ...kernels.string_table import StringArrays, intern_bytes
 from ..decoding.lattice import Lattice, allocate_lattice
 from ..decoding.viterbi import NODE, Nodes, run_viterbi
@@ -120,7 +120,7 @@ def allocate_workspace(special_cases: HashTable) -> Workspace:
     )
 
 
-@compile_inline
+@compile_macro
 def _label_units(model: ModelArrays, workspace: Workspace, count: int, next_category: int) -> None:
     """Write the best candidate of unit i to `workspace.path[i + 1]`."""
     units, lattice, features = workspace.units, workspace.lattice, workspace.features
@@ -142,7 +142,7 @@ def _label_units(model: ModelArrays, workspace: Workspace, count: int, next_cate
     run_viterbi(lattice, model.transitions, np.inf, workspace.nodes, workspace.path[: count + 2])
 
 
-@compile_inline
+@compile_macro
 def _encode_new_type(
     model: ModelArrays, workspace: Workspace, first: int, stop: int, token_type: Record
 ) -> None:
@@ -179,7 +179,7 @@ def encode_types(
         _encode_new_type(model, workspace, i64(0), count, types[type_id])
 
 
-@compile_inline
+@compile_macro
 def _tokenize_chunk(
     model: ModelArrays,
     workspace: Workspace,
@@ -240,7 +240,7 @@ def _cache_chunk(workspace: Workspace, key: int, token_count: int) -> None:
         progress.chunk_count = progress.cached_count = 0
 
 
-@compile_view
+@compile_macro
 def _classify_tokens(
     model: ModelArrays, features: FeatureIndices, types: TokenTypes, batch: ScanBuffers, count: int
 ) -> int:
@@ -285,7 +285,7 @@ def _append_tokens(
     return count
 
 
-@compile_view
+@compile_macro
 def _find_tokens(
     model: ModelArrays,
     workspace: Workspace,

@@ -1,7 +1,7 @@
 """Sentence starts: a binary decision at each candidate position, from left to right."""
 
 from ...kernels.hash_table import combine_hashes as combine
-from ...kernels.jit import compile_inline, i64, u64
+from ...kernels.jit import compile_inline, compile_macro, compile_subroutine, i64, u64
 from ..learning.ranking import sum_weights
 from ..learning.weights import FeatureIndices
 from .feature_groups import WIDE_CONTEXT
@@ -67,7 +67,7 @@ def _find_verb(tokens: Tokens, types: TokenTypes, first: int, stop: int, step: i
     return u64(0)
 
 
-@compile_inline
+@compile_subroutine
 def write_sentence_features(
     model: ModelArrays,
     tokens: Tokens,
@@ -181,7 +181,7 @@ def write_sentence_features(
     return write_features(wide_keys, i64(transition >> u64(2)), SENTENCE_REGION, features, stop)
 
 
-@compile_inline
+@compile_macro
 def find_sentence_starts(
     model: ModelArrays, tokens: Tokens, types: TokenTypes, count: int, features: FeatureIndices
 ) -> None:

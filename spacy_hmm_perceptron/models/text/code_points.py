@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...kernels.hash_table import FNV_OFFSET, FNV_PRIME
-from ...kernels.jit import compile_inline, compile_kernel, compile_view, u64
+from ...kernels.jit import compile_inline, compile_kernel, compile_macro, u64
 
 _MIN_DOTLESS_I_RATE = 0.02  # Per word type.
 
@@ -43,7 +43,7 @@ def fold_case(words: Sequence[str], has_dotless_i: bool = False) -> list[str]:
     return list(map(str.lower, words))
 
 
-@compile_view
+@compile_macro
 def get_codes(strings: CodePoints, index: int) -> NDArray[np.uint32]:
     """The code points of one string."""
     return strings.codes[strings.offsets[index] : strings.offsets[index + 1]]

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....kernels.hash_table import combine_hashes
-from ....kernels.jit import compile_inline, i64, u64
+from ....kernels.jit import compile_inline, compile_macro, i64, u64
 from ...text.code_points import hash_codes, hash_range, hash_suffix
 from ..lexicon import (
     HEADWORD_SALT,
@@ -290,7 +290,7 @@ def _append_variant_features(
     return count
 
 
-@compile_inline
+@compile_macro
 def append_candidate_features(
     lexicon: LemmaIndex,
     analogies: AnalogyIndex,

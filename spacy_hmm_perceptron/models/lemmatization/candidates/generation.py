@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....kernels.hash_table import find_key
-from ....kernels.jit import compile_inline, compile_kernel
+from ....kernels.jit import compile_kernel, compile_subroutine
 from ...learning.ranking import RankingDataset, allocate_dataset
 from ...text.code_points import get_codes, hash_codes, hash_suffix
 from ..lexicon import (
@@ -105,7 +105,7 @@ def generate_candidates(
     return candidates
 
 
-@compile_inline
+@compile_subroutine
 def _append_candidate(
     lexicon: LemmaIndex,
     analogies: AnalogyIndex,

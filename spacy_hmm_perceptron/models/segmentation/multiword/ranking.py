@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ....kernels.hash_table import HashTable, find_key
 from ....kernels.hash_table import combine_hashes as combine
-from ....kernels.jit import compile_inline, i64, u64
+from ....kernels.jit import compile_inline, compile_macro, compile_subroutine, i64, u64
 from ...learning.ranking import sum_weights
 from ...learning.weights import FeatureIndices, WeightVector
 from ..tokens.records import Tokens, TokenTypes
@@ -41,7 +41,7 @@ class RuleIndex(NamedTuple):
     patterns: NDArray[np.int64]  # The distinct rows of `affix_lengths`.
 
 
-@compile_inline
+@compile_subroutine
 def find_candidate_rules(
     graphemes: Graphemes, first: int, stop: int, index: RuleIndex, candidates: NDArray[np.int64]
 ) -> int:
@@ -89,7 +89,7 @@ def write_form_features(token_type: Record, features: FeatureIndices, start: int
     return write_features(keys, i64(0), MULTIWORD_REGION, features, start)
 
 
-@compile_inline
+@compile_subroutine
 def write_stem_features(
     graphemes: Graphemes,
     bounds: tuple[int, int],
@@ -153,7 +153,7 @@ def _score_rule(weights: WeightVector, features: FeatureIndices, count: int, rul
     )
 
 
-@compile_inline
+@compile_macro
 def rank_rules(
     graphemes: Graphemes,
     bounds: tuple[int, int],

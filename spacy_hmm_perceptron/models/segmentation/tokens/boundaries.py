@@ -3,7 +3,7 @@
 import numpy as np
 
 from ....kernels.hash_table import combine_hashes as combine
-from ....kernels.jit import compile_inline, i64, u64
+from ....kernels.jit import compile_inline, compile_subroutine, i64, u64
 from ...decoding.lattice import Lattice
 from ...learning.weights import FeatureIndices
 from ..unicode.characters import (
@@ -98,7 +98,7 @@ def _hash_usage(unit: Record) -> int:
     return u64(unit.word >> FREQUENCY_SHIFT << 4 | first << 2 | last)
 
 
-@compile_inline
+@compile_subroutine
 def write_unit_features(units: Units, index: int, features: FeatureIndices, start: int) -> int:
     """Write the features of `units[index]` from `start`. Returns the index after them."""
     left2, left, unit = units[index - 2], units[index - 1], units[index]

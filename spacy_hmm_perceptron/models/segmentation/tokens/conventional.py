@@ -4,7 +4,7 @@ Each matcher gives the end of the token that starts at `graphemes[first]`, or el
 """
 
 from ....kernels.hash_table import HashTable
-from ....kernels.jit import compile_inline, i64
+from ....kernels.jit import compile_inline, compile_subroutine, i64
 from ..feature_groups import DOMAINS, EMOTICONS, FRACTIONS, HASHTAGS, LANGUAGE_NAMES, MENTIONS
 from ..unicode.characters import DIGIT, LOWERCASE, UPPERCASE, is_letter
 from ..unicode.graphemes import Graphemes, hash_graphemes
@@ -116,7 +116,7 @@ def _match_language_name(graphemes: Graphemes, first: int, count: int) -> int:
     return index + 1 if is_sharp and not _is_word_character(graphemes, index + 1, count) else first
 
 
-@compile_inline
+@compile_subroutine
 def _match_domain(graphemes: Graphemes, first: int, count: int, lexicon: HashTable) -> int:
     """A host name that ends in a country code or the like, and any path.
 
@@ -143,7 +143,7 @@ def _match_domain(graphemes: Graphemes, first: int, count: int, lexicon: HashTab
     return stop if has_long_label and not is_frequent else first
 
 
-@compile_inline
+@compile_subroutine
 def match_conventional_token(
     graphemes: Graphemes, first: int, count: int, lexicon: HashTable
 ) -> tuple[int, int]:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....kernels.hash_table import HashTable, combine_hashes
-from ....kernels.jit import compile_inline, i64, u64
+from ....kernels.jit import compile_inline, compile_subroutine, i64, u64
 from ..unicode.characters import COMMA, EMOJI, PERIOD, UPPERCASE
 from ..unicode.graphemes import Graphemes, Record, hash_graphemes, hash_shape
 from ..vocabulary.lookup import look_up_word
@@ -63,7 +63,7 @@ def _hash_affix(graphemes: Graphemes, first: int, stop: int) -> int:
     return combine_hashes(hash_graphemes(graphemes, first, stop), i64(0)) >> u64(48)
 
 
-@compile_inline
+@compile_subroutine
 def encode_token_type(
     graphemes: Graphemes,
     first: int,

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....kernels.hash_table import FNV_OFFSET, FNV_PRIME, HashTable, find_key
-from ....kernels.jit import compile_inline, i64, u64
+from ....kernels.jit import compile_inline, compile_subroutine, i64, u64
 from ..unicode.spans import PARAGRAPH_SEPARATOR
 from ..vocabulary.lookup import build_lookup_table
 from .records import Tokens, TokenTypes
@@ -51,7 +51,7 @@ def _find_longest_match(
     return match
 
 
-@compile_inline
+@compile_subroutine
 def merge_special_cases(
     table: HashTable, data: NDArray[np.uint8], tokens: Tokens, types: TokenTypes, count: int
 ) -> int:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....kernels.hash_table import HashTable
-from ....kernels.jit import compile_inline, i64, u64
+from ....kernels.jit import compile_inline, compile_macro, compile_subroutine, i64, u64
 from ..unicode.characters import (
     DASH,
     DIGIT,
@@ -101,7 +101,7 @@ def _write_edge(units: Units, index: int, shape: int) -> None:
     unit.word = unit.beginning_word = unit.ending_word = unit.containing_word = 0
 
 
-@compile_inline
+@compile_macro
 def find_units(
     graphemes: Graphemes,
     grapheme_count: int,
@@ -130,7 +130,7 @@ def find_units(
     return count
 
 
-@compile_inline
+@compile_subroutine
 def encode_units(graphemes: Graphemes, units: Units, count: int, next_category: int) -> None:
     """Fill in the spelling of `count` units. The edge after them shows `next_category`."""
     for index in range(PADDING):
@@ -157,7 +157,7 @@ def _encode_word(info: WordInfo, unit_count: int) -> int:
     return word if info.frequency else 0
 
 
-@compile_inline
+@compile_subroutine
 def match_words(
     graphemes: Graphemes, units: Units, count: int, lexicon: HashTable, visible_folds: int
 ) -> None:

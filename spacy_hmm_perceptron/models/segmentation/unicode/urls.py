@@ -1,6 +1,6 @@
 """URLs and e-mail addresses, which stay whole whatever the training data holds."""
 
-from ....kernels.jit import compile_inline, i64
+from ....kernels.jit import compile_inline, compile_subroutine, i64
 from .characters import CASELESS, DIGIT, SPACE
 from .graphemes import Graphemes
 
@@ -52,7 +52,7 @@ def find_host_stop(graphemes: Graphemes, start: int, count: int) -> int:
     return stop
 
 
-@compile_inline
+@compile_subroutine
 def _has_period(graphemes: Graphemes, start: int, stop: int) -> bool:
     has_period = False
     for index in range(start, stop):
@@ -60,7 +60,7 @@ def _has_period(graphemes: Graphemes, start: int, stop: int) -> bool:
     return has_period
 
 
-@compile_inline
+@compile_subroutine
 def find_path_stop(graphemes: Graphemes, start: int, count: int) -> int:
     """The end of a URL, without the punctuation of the sentence around it."""
     stop, depth = start, 0
@@ -93,7 +93,7 @@ def _read_label(graphemes: Graphemes, start: int, count: int) -> int:
     return label
 
 
-@compile_inline
+@compile_subroutine
 def find_url(graphemes: Graphemes, first: int, count: int) -> tuple[int, int]:
     """The start and stop of the first URL or address in `graphemes[first:count]`, or `count`."""
     for marker in range(first + 1, count - 2):
