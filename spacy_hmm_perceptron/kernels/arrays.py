@@ -11,9 +11,10 @@ from .jit import compile_inline
 @compile_inline
 def find_argmax(values: np.ndarray) -> int:
     """The index of the first maximum."""
-    best = 0
+    best, maximum = 0, values[0]
     for index in range(1, len(values)):
-        best = index if values[index] > values[best] else best
+        if values[index] > maximum:
+            best, maximum = index, values[index]
     return best
 
 

@@ -4,8 +4,8 @@ import hashlib
 import logging
 import re
 import time
-from collections.abc import Callable
-from functools import cache, wraps
+from collections.abc import Callable, Iterator
+from functools import cache, partial, wraps
 from pathlib import Path
 from typing import Any, cast
 
@@ -41,8 +41,7 @@ def compile_kernel[Function: Callable[..., Any]](function: Function) -> Function
     """Compile a function that Python calls, at its first call, and cache it on disk.
 
     A kernel releases the GIL, allocates no arrays and checks no bounds. A corrupt or unwritable
-    cache costs a compilation, and never raises. Numba takes a microsecond to recognize a
-    NamedTuple argument, so the kernels that run for every Doc take plain tuples of `*_fields`.
+    cache costs a compilation, and never raises.
     """
     # The name is also the cache file's. Numba itself would miss a change to a callee's file.
     function.__qualname__ += f"_{_hash_sources(Path(function.__code__.co_filename))}"
@@ -69,6 +68,19 @@ def compile_kernel[Function: Callable[..., Any]](function: Function) -> Function
         return dispatcher(*arguments)
 
     return cast(Function, call_kernel)
+
+
+def bind_kernel[Result](
+    kernel: Callable[..., Iterator[Result]], *arguments: Any
+) -> Callable[[], Result]:
+    """A function that runs the generator `kernel` up to its next `yield`.
+
+    Passing arrays to a kernel takes longer than tagging a sentence, so those that run for every Doc
+    get theirs once, and read their input from them at each step.
+    """
+    step = partial(next, kernel(*arguments))
+    vars(step)["arguments"] = arguments  # The generator holds no references to its arrays.
+    return step
 
 
 def compile_inline[Function: Callable[..., Any]](function: Function) -> Function:

@@ -88,7 +88,7 @@ class PerceptronLemmatizer(TrainableComponent):
                 cache = self._cache = LemmaCache(strings, is_transient)
             lemmas = cache.get_lemma_keys(tokens, self._lemmatize, add_strings)
         presets = tokens[:, _LEMMA_COLUMN]
-        if not self.overwrite and presets.any():
+        if not self.overwrite and np.count_nonzero(presets):
             np.copyto(lemmas, presets, where=presets != 0)
         return lemmas
 

@@ -21,10 +21,12 @@ def write_array(doc: Doc, attrs: Sequence[str], values: NDArray[np.uint64]) -> D
 
 def intern_attr_values(vocab: Vocab, attr: str, values: Sequence[str]) -> NDArray[np.uint64]:
     """The key of each value of `attr`, as `Doc.from_array` takes it. The empty string gives 0."""
-    keys = {value: vocab.strings.add(value) for value in set(values)}
-    if attr == "morph":  # The morphology remembers keys whose strings ended with a memory zone.
-        keys = {value: key and vocab.morphology.add(value) for value, key in keys.items()}
-    return np.fromiter(map(keys.__getitem__, values), np.uint64, len(values))
+    keys = np.fromiter(map(vocab.strings.add, values), np.uint64, len(values))
+    if attr != "morph":
+        return keys
+    # The morphology remembers keys whose strings ended with a memory zone.
+    key_by_value = {value: vocab.morphology.add(value) if value else 0 for value in set(values)}
+    return np.fromiter(map(key_by_value.__getitem__, values), np.uint64, len(values))
 
 
 def lookup_strings(vocab: Vocab, keys: NDArray[np.uint64]) -> NDArray[np.object_]:

@@ -7,7 +7,7 @@ case. The taggers treat it as a word type of its own, which stands for all its c
 import numpy as np
 from numpy.typing import NDArray
 
-from ...kernels.jit import compile_inline, compile_kernel, i64
+from ...kernels.jit import compile_inline, compile_kernel, compile_macro, i64
 from .sequences import (
     BOUNDARY,
     HAS_CASE,
@@ -27,8 +27,8 @@ _MIN_UPPER_CASE_RUN, _MIN_HEADLINE_WORDS = 3, 4
 
 def find_caseless_positions(type_ids: TypeIds, flags: WordFlags) -> NDArray[np.bool_]:
     """Whether the word at each position is caseless."""
-    is_caseless = np.zeros(len(type_ids), bool)
-    _mark_sentences(type_ids, flags, is_caseless)
+    is_caseless = np.empty(len(type_ids), bool)
+    _mark_caseless_positions(type_ids, flags, is_caseless)
     return is_caseless
 
 
@@ -72,7 +72,7 @@ def _mark_upper_case_runs(
             start, word_count, evidence = position + 1, 0, 0
 
 
-@compile_inline
+@compile_macro
 def _mark_sentence(type_ids: TypeIds, flags: WordFlags, is_caseless: NDArray[np.bool_]) -> None:
     word_count = lower_count = title_count = upper_count = unusual_count = 0
     has_long_lower_case = False
@@ -98,10 +98,21 @@ def _mark_sentence(type_ids: TypeIds, flags: WordFlags, is_caseless: NDArray[np.
         _mark_upper_case_runs(type_ids, flags, is_caseless)
 
 
-@compile_kernel
-def _mark_sentences(type_ids: TypeIds, flags: WordFlags, is_caseless: NDArray[np.bool_]) -> None:
-    start = 1
+@compile_inline
+def mark_caseless_positions(
+    type_ids: TypeIds, flags: WordFlags, is_caseless: NDArray[np.bool_]
+) -> None:
+    """Set `is_caseless` at each position of `type_ids`."""
+    start, is_caseless[0] = 1, False
     for position in range(1, len(type_ids)):
+        is_caseless[position] = False
         if type_ids[position] == BOUNDARY:
             _mark_sentence(type_ids[start:position], flags, is_caseless[start:position])
             start = position + 1
+
+
+@compile_kernel
+def _mark_caseless_positions(
+    type_ids: TypeIds, flags: WordFlags, is_caseless: NDArray[np.bool_]
+) -> None:
+    mark_caseless_positions(type_ids, flags, is_caseless)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...kernels.jit import compile_kernel
+from ...kernels.jit import compile_inline, compile_kernel
 from .token_array import SENT_START_COLUMN, TokenArray
 
 BOUNDARY = 0  # The word type, "", that stands before and after each sentence.
@@ -80,14 +80,15 @@ def build_sequence(
     return type_ids[: _fill_sequence(tokens, token_type_ids, flags, type_ids, positions)], positions
 
 
-@compile_kernel
-def _fill_sequence(
+@compile_inline
+def fill_sequence(
     tokens: TokenArray,
     token_type_ids: NDArray[np.int64],
     flags: WordFlags,
     type_ids: TypeIds,
     positions: NDArray[np.int64],
 ) -> int:
+    """The work of `build_sequence`. Returns the number of positions."""
     type_ids[0] = BOUNDARY
     position_count = first_position = 1
     previous_flags = 0
@@ -113,3 +114,14 @@ def _fill_sequence(
         type_ids[position_count] = BOUNDARY
         position_count += 1
     return position_count
+
+
+@compile_kernel
+def _fill_sequence(
+    tokens: TokenArray,
+    token_type_ids: NDArray[np.int64],
+    flags: WordFlags,
+    type_ids: TypeIds,
+    positions: NDArray[np.int64],
+) -> int:
+    return fill_sequence(tokens, token_type_ids, flags, type_ids, positions)

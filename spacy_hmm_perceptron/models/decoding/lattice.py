@@ -1,12 +1,14 @@
 """The candidate states of each position of a sequence, and their scores."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...kernels.jit import compile_inline, compile_kernel, u64
+from ...kernels.jit import bind_kernel, compile_inline, compile_kernel, u64
+
+type PositionCount = NDArray[np.int64]  # (1,): how much of some reused buffers is filled.
 
 
 class Candidates(NamedTuple):
@@ -71,8 +73,18 @@ def trim_lattice(lattice: Lattice) -> Lattice:
 def build_lattice(type_ids: NDArray[np.uint32], candidates: Candidates) -> Lattice:
     """Give each position the candidates of its type."""
     lattice = allocate_lattice(len(type_ids), candidates.states.shape[1])
-    _fill_lattice(type_ids, tuple(candidates), tuple(lattice))
+    bind_lattice_builder(type_ids, np.array([len(type_ids)]), candidates, lattice)()
     return trim_lattice(lattice)
+
+
+def bind_lattice_builder(
+    type_ids: NDArray[np.uint32],
+    position_count: PositionCount,
+    candidates: Candidates,
+    lattice: Lattice,
+) -> Callable[[], object]:
+    """A function that fills `lattice` from what `type_ids` then holds."""
+    return bind_kernel(_fill_lattice, type_ids, position_count, candidates, lattice)
 
 
 def concatenate_lattices(lattices: Sequence[Lattice]) -> Lattice:
@@ -126,11 +138,15 @@ def _find_candidates(
 
 @compile_kernel
 def _fill_lattice(
-    type_ids: NDArray[np.uint32], candidate_fields: tuple, lattice_fields: tuple
-) -> None:
-    candidates, lattice = Candidates(*candidate_fields), Lattice(*lattice_fields)
-    stop = u64(0)
-    for position in range(len(type_ids)):
-        lattice.offsets[position] = stop
-        stop = copy_candidates(candidates, type_ids[position], lattice, stop)
-    lattice.offsets[len(type_ids)] = stop
+    type_ids: NDArray[np.uint32],
+    position_count: PositionCount,
+    candidates: Candidates,
+    lattice: Lattice,
+) -> Iterator[int]:
+    while True:
+        stop = u64(0)
+        for position in range(position_count[0]):
+            lattice.offsets[position] = stop
+            stop = copy_candidates(candidates, type_ids[position], lattice, stop)
+        lattice.offsets[position_count[0]] = stop
+        yield stop

@@ -1,13 +1,22 @@
 """The one decoder: Viterbi search over a lattice, of order one or two."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...kernels.jit import compile_inline, compile_kernel, compile_subroutine, f32, i64, u64
+from ...kernels.jit import (
+    bind_kernel,
+    compile_inline,
+    compile_kernel,
+    compile_subroutine,
+    f32,
+    i64,
+    u64,
+)
 from ...kernels.simd import PREFETCH_DISTANCE, prefetch_element
-from .lattice import Lattice
+from .lattice import Lattice, PositionCount
 
 
 class Transitions(NamedTuple):
@@ -48,15 +57,40 @@ def build_first_order_transitions(scores: NDArray[np.float32], boundary: int) ->
     return Transitions(scores, rows, np.zeros(len(scores), np.uint16), boundary)
 
 
+class Decoder:
+    """Decodes whatever a lattice's buffers hold, into `path` and `nodes`."""
+
+    def __init__(
+        self,
+        lattice: Lattice,
+        position_count: PositionCount,
+        transitions: Transitions,
+        beam_threshold: float,
+        node_capacity: int,
+    ) -> None:
+        """node_capacity: a first estimate."""
+        self.path = np.empty(len(lattice.offsets) - 1, np.uint32)
+        self._arguments = lattice, position_count, transitions, beam_threshold, self.path
+        self._allocate_nodes(node_capacity)
+
+    def _allocate_nodes(self, capacity: int) -> None:
+        self.nodes = np.empty(capacity, NODE)
+        self._decode = bind_kernel(_decode, *self._arguments, self.nodes)
+
+    def find_best_path(self) -> int:
+        """Returns the number of nodes."""
+        while not (node_count := self._decode()):
+            self._allocate_nodes(4 * len(self.nodes))
+        return node_count
+
+
 def decode_lattice(lattice: Lattice, transitions: Transitions, beam_threshold: float) -> Decoding:
     """Find the best path, dropping partial paths more than `beam_threshold` below the best."""
-    path = np.empty(len(lattice.offsets) - 1, np.uint32)
-    nodes_per_candidate = 8 if len(transitions.rows) > 1 else 1
-    nodes = np.empty(nodes_per_candidate * len(lattice.states) + 256, NODE)
-    fields = tuple(lattice), tuple(transitions)
-    while not (node_count := _decode(*fields, beam_threshold, nodes, path)):
-        nodes = np.empty(4 * len(nodes), NODE)
-    return Decoding(path, nodes[:node_count])
+    capacity = (8 if len(transitions.rows) > 1 else 1) * len(lattice.states) + 256
+    position_count = np.array([len(lattice.offsets) - 1])
+    decoder = Decoder(lattice, position_count, transitions, beam_threshold, capacity)
+    node_count = decoder.find_best_path()
+    return Decoding(decoder.path, decoder.nodes[:node_count])
 
 
 def get_path_transition_scores(transitions: Transitions, states: np.ndarray) -> NDArray[np.float64]:
@@ -149,11 +183,12 @@ def run_viterbi(
 
 @compile_kernel
 def _decode(
-    lattice_fields: tuple,
-    transition_fields: tuple,
+    lattice: Lattice,
+    position_count: PositionCount,
+    transitions: Transitions,
     beam_threshold: float,
-    nodes: Nodes,
     path: NDArray[np.uint32],
-) -> int:
-    lattice, transitions = Lattice(*lattice_fields), Transitions(*transition_fields)
-    return run_viterbi(lattice, transitions, beam_threshold, nodes, path)
+    nodes: Nodes,
+) -> Iterator[int]:
+    while True:
+        yield run_viterbi(lattice, transitions, beam_threshold, nodes, path[: position_count[0]])

@@ -1,6 +1,6 @@
 """The hidden Markov model: its counts, emissions and saved state."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -12,7 +12,7 @@ from ...kernels.arrays import merge_key_counts
 from ...serialization import State, decode_integers, encode_array, read_string_list, validate_field
 from ..data.labels import LabelSet
 from ..data.sequences import BOUNDARY, NO_LABEL, EncodedCorpus
-from ..decoding.lattice import Candidates, Lattice, build_lattice
+from ..decoding.lattice import Candidates, Lattice, PositionCount, bind_lattice_builder
 from ..decoding.viterbi import Transitions
 from ..lexical import columns
 from ..lexical.backoff_counts import BackoffCounts, ContextIndex
@@ -220,12 +220,18 @@ class HMM(TaggerModel):
         tagging_counts = is_used.sum(axis=1, dtype=np.uint8)
         return EncodedWordTypes(flags, Candidates(counts, state_ids, scores), (tagging_counts,))
 
-    def build_lattice(self, sequence: EncodedSequence, beam_threshold: float = np.inf) -> Lattice:
-        """The emission scores of each position."""
+    def bind_lattice_builder(
+        self,
+        sequence: EncodedSequence,
+        position_count: PositionCount,
+        lattice: Lattice,
+        beam_threshold: float,
+    ) -> Callable[[], object]:
+        """It gives each position its emission scores."""
         _, candidates, (tagging_counts,) = sequence.word_types
         if beam_threshold < np.inf:
             candidates = Candidates(tagging_counts, candidates.states, candidates.scores)
-        return build_lattice(sequence.type_ids, candidates)
+        return bind_lattice_builder(sequence.type_ids, position_count, candidates, lattice)
 
     def compute_score_contributions(self, window: WordTypes, state: int) -> dict[str, float]:
         """The emission score."""

@@ -61,11 +61,18 @@ def allocate_classification_dataset(
     example_count: int, feature_count: int, label_count: int
 ) -> RankingDataset:
     """A candidate for each label in each example, whose shared features are uninitialized."""
-    dataset = allocate_dataset(example_count, feature_count, label_count, 0)
-    dataset.shared_offsets[:] = np.arange(example_count + 1) * feature_count
-    dataset.candidate_offsets[:] = np.arange(example_count + 1) * label_count
-    dataset.labels.reshape(-1, label_count)[:] = np.arange(label_count)
-    return dataset
+    candidate_count = example_count * label_count
+    labels = np.empty((example_count, label_count), np.uint32)
+    labels[:] = np.arange(label_count, dtype=np.uint32)
+    return RankingDataset(
+        np.empty(example_count * feature_count, np.uint32),
+        np.arange(0, example_count * feature_count + 1, feature_count),
+        np.arange(0, candidate_count + 1, label_count),
+        labels.ravel(),
+        np.empty(0, np.uint32),
+        np.zeros(candidate_count + 1, np.int64),
+        np.empty(example_count, np.int64),
+    )
 
 
 def fit_ranker(

@@ -5,14 +5,12 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ...kernels.arrays import grow_array
+from ...kernels.arrays import factorize_values, grow_array
 from ...kernels.hash_table import (
     HashTable,
     combine_hashes,
     create_hash_table,
-    factorize_keys,
     find_or_insert_key,
-    hash_rows,
     index_keys,
 )
 from ...kernels.jit import compile_kernel
@@ -25,11 +23,10 @@ _MAX_CACHED_PAIRS = 1 << 19
 
 def decode_words(tokens: TokenArray, strings: StringLookup) -> LabeledWords:
     """The forms and labels of the rows of a token array."""
-    label_ids, first_rows = factorize_keys(hash_rows(tokens[:, LABEL_COLUMNS]))
-    label_keys = tokens[first_rows, LABEL_COLUMNS].tolist()
-    get_string = strings.__getitem__
+    columns, get_string = tokens.T.tolist(), strings.__getitem__
+    label_keys, label_ids = factorize_values(list(zip(*columns[LABEL_COLUMNS], strict=True)))
     labels = [tuple(map(get_string, keys)) for keys in label_keys]
-    return LabeledWords(list(map(get_string, tokens[:, ORTH_COLUMN].tolist())), label_ids, labels)
+    return LabeledWords(list(map(get_string, columns[ORTH_COLUMN])), label_ids, labels)
 
 
 class LemmaCache:
@@ -69,12 +66,14 @@ class LemmaCache:
         if len(self._lemmas) > _MAX_CACHED_PAIRS:
             self._clear()
         self._reserve(len(tokens))
-        ids, new_rows = np.empty((2, len(tokens)), np.int64)
+        ids, new_rows = np.empty(len(tokens), np.int64), np.empty(len(tokens), np.int64)
         size = len(self._lemmas)
         new_size = _assign_pair_ids(self._hash_table, self._pair_keys, size, tokens, ids, new_rows)
         try:
             if new_size > size:
-                lemmas = lemmatize(decode_words(tokens[new_rows[: new_size - size]], self.strings))
+                lemmas = lemmatize(
+                    decode_words(tokens.take(new_rows[: new_size - size], 0), self.strings)
+                )
                 self._lemma_keys[size:new_size] = add_strings(lemmas)
                 self._lemmas += lemmas
         except BaseException:  # The table has ids without lemmas.
@@ -82,7 +81,7 @@ class LemmaCache:
             raise
         if self.is_transient:
             add_strings([self._lemmas[index] for index in np.unique(ids).tolist()])
-        return self._lemma_keys[ids]
+        return self._lemma_keys.take(ids)
 
 
 @compile_kernel

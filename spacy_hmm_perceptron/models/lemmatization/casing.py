@@ -49,11 +49,11 @@ def build_cased_lemma(form: str, folded: str, edit: Edit, casing: int) -> str:
     return (form[0] if lemma[0] == folded[0] else lemma[0].upper()) + lemma[1:]
 
 
-def build_casing_dataset(words: EncodedWords, indices: NDArray[np.int64]) -> RankingDataset:
+def build_casing_dataset(words: EncodedWords, indices: Sequence[int]) -> RankingDataset:
     """An example for each word at `indices`, with a candidate for each `Casing`."""
     dataset = allocate_classification_dataset(len(indices), _TEMPLATE_COUNT, len(Casing))
-    shapes = _classify_shapes([words.normalized[index] for index in indices.tolist()])
-    _extract_features(words.arrays, indices, shapes, dataset.shared_features)
+    shapes = _classify_shapes([words.normalized[index] for index in indices])
+    _extract_features(words.arrays, np.array(indices, np.int64), shapes, dataset.shared_features)
     return dataset
 
 

@@ -6,7 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...kernels.hash_table import HashTable, factorize_keys, find_key, index_keys
+from ...kernels.hash_table import (
+    HashTable,
+    factorize_keys,
+    find_key,
+    index_keys,
+    search_sorted_hashes,
+)
 from ...kernels.jit import compile_inline, compile_kernel, compile_macro, i64, u64
 from ..text.code_points import CodePoints, encode_code_points, hash_strings
 from .dictionary import LemmaDictionary
@@ -85,7 +91,7 @@ def build_lemma_index(
 def find_entries(lexicon: LemmaIndex, folded_hash: int) -> NDArray[np.int64]:
     """The entries of a folded form, with those of one lemma adjacent."""
     hashes = lexicon.sorted_form_hashes
-    start = stop = np.searchsorted(hashes, folded_hash)
+    start = stop = search_sorted_hashes(hashes, folded_hash)
     while stop < len(hashes) and hashes[stop] == folded_hash:
         stop += 1
     return lexicon.sorted_entries[start:stop]

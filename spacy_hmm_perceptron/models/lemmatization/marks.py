@@ -7,6 +7,7 @@ An edit script cannot insert them inside a word. So the ranker works on lemmas w
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +22,7 @@ from .candidates.features import append_feature
 from .dictionary import LemmaDictionary
 from .entries import EntryTable
 from .lexicon import build_lemma_index, find_best_entries, get_label
-from .words import MORPH, POS, TAG, LabeledWords, WordArrays, encode_words, fold_words
+from .words import MORPH, POS, TAG, EncodedWords, LabeledWords, WordArrays, encode_words, fold_words
 
 MAX_MARK_SEQUENCES = 16  # They are labels, so a model's weight vector must have room for them.
 _MIN_LEMMA_TO_FORM_RATIO = 10
@@ -102,13 +103,15 @@ class MarkRestorer:
                 restored[index] = self._lemmas[entry]
             elif not self._pattern.search(restored[index]):
                 unknown.append(index)
-        dataset = self._build_dataset(words.arrays, np.array(unknown, np.int64))
-        labels = iter(dataset.labels[choose_candidates(weights, dataset)].tolist())
+        if not unknown:
+            return restored
+        dataset = self._build_dataset(words, unknown)
+        labels = dataset.labels.take(choose_candidates(weights, dataset)).tolist()
+        insertions = map(self._insertions.__getitem__, labels)
         for index in unknown:
-            restored[index] = "".join(
-                self._insertions[next(labels)] + character
-                for character in (*words.normalized[index], "")
-            )
+            word = words.normalized[index]
+            marked = map(str.__add__, islice(insertions, len(word)), word, strict=True)
+            restored[index] = "".join(marked) + next(insertions)
         return restored
 
     def build_training_dataset(self, words: LabeledWords, max_gap_count: int) -> RankingDataset:
@@ -134,15 +137,18 @@ class MarkRestorer:
             if len(gold) >= max_gap_count:
                 break
         unmarked = LabeledWords(forms, np.array(label_ids, np.int64), words.labels)
-        arrays = encode_words(unmarked, self._has_dotless_i).arrays
-        dataset = self._build_dataset(arrays, np.arange(len(forms)))
+        dataset = self._build_dataset(
+            encode_words(unmarked, self._has_dotless_i), range(len(forms))
+        )
         dataset.gold_candidates[:] = dataset.candidate_offsets[:-1] + gold
         return dataset
 
-    def _build_dataset(self, words: WordArrays, indices: NDArray[np.int64]) -> RankingDataset:
-        gap_count = int(np.diff(words.folded.offsets)[indices].sum()) + len(indices)
+    def _build_dataset(self, words: EncodedWords, indices: Sequence[int]) -> RankingDataset:
+        gap_count = sum(len(words.folded[index]) + 1 for index in indices)
         dataset = allocate_classification_dataset(gap_count, _TEMPLATE_COUNT, len(self._insertions))
-        _extract_features(self._parts, words, indices, dataset.shared_features)
+        _extract_features(
+            self._parts, words.arrays, np.array(indices, np.int64), dataset.shared_features
+        )
         return dataset
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import batched
 from typing import Self
 
@@ -35,9 +35,8 @@ from .words import EncodedWords, LabeledWords, TagValues, encode_words, fold_wor
 
 ANALOGIES, REGULARITY, VARIANTS = FEATURE_GROUPS = ("analogies", "regularity", "variants")
 _RANKING_BATCH_SIZE = 512  # Keeps the candidates' features in the processor's cache.
-_MIN_LETTER_FREQUENCY = (
-    1 / 2000
-)  # Per entry. Keeps a quoted word of another script out of the alphabet.
+# Per entry. Keeps a quoted word of another script out of the alphabet.
+_MIN_LETTER_FREQUENCY = 1 / 2000
 _ADDRESS = re.compile(r"://|@\w|^www\.|\w\w\.[a-z]{2,}(?:[/?#:]|$)")
 
 
@@ -65,7 +64,7 @@ class LemmaModel:
         label_count = 1 + len(scripts) + MAX_TRUNCATION + (ANALOGIES in feature_groups)
         self.weights: WeightVector = np.zeros(FEATURE_COUNT + label_count, np.int16)
         lemmas, entry_count = corpus.lemmas + dictionary.lemmas, len(corpus.lemmas)
-        self._lemmas, self._edits = np.array(lemmas, object), list_edits(scripts)
+        self._lemmas, self._edits = lemmas, list_edits(scripts)
         self.has_dotless_i = detect_dotless_i(corpus.words.forms)
         words = encode_words(corpus.words, self.has_dotless_i)
         folded = fold_words(lemmas, self.has_dotless_i)
@@ -87,7 +86,7 @@ class LemmaModel:
             MarkRestorer(corpus, mark_sequences, self.has_dotless_i) if mark_sequences else None
         )
         self.known_tags = {*label[:2] for label in corpus.words.labels}
-        self._is_in_alphabet = _find_alphabet(words.arrays.folded.codes, entry_count)
+        self._alphabet = _find_alphabet(words.arrays.folded.codes, entry_count)
 
     @property
     def is_trained(self) -> bool:
@@ -102,27 +101,27 @@ class LemmaModel:
             (pos if pos in known else "", tag if tag in known else "", morph)
             for pos, tag, morph in words.labels
         ]
-        words = words._replace(labels=labels)
-        encoded = encode_words(words, self.has_dotless_i)
-        entries = find_best_entries(self.lexicon, encoded.arrays)
-        lemmas = np.array(words.forms, object)
-        found = np.flatnonzero(entries >= 0)
-        lemmas[found] = self._lemmas[entries[found]]
-        spellings = (
-            encoded.arrays.form_hashes[found, -1],
-            self.lexicon.words.form_hashes[entries[found], -1],
+        encoded = encode_words(
+            LabeledWords(words.forms, words.label_ids, labels), self.has_dotless_i
         )
-        for index in found[spellings[0] != spellings[1]].tolist():
+        entries = find_best_entries(self.lexicon, encoded.arrays).tolist()
+        lemmas, unknown, corpus_forms = list(words.forms), [], self.corpus.words.forms
+        for index, entry in enumerate(entries):
+            if entry < 0:
+                unknown.append(index)
             # A symbol that is its own lemma keeps its spelling, such as a variation selector.
-            is_identity_lemma = lemmas[index] == self.corpus.words.forms[entries[index]]
-            if is_identity_lemma and not any(map(str.isalpha, lemmas[index])):
-                lemmas[index] = words.forms[index]
-        if len(found) < len(lemmas):
-            unknown = self.select_editable(encoded, np.flatnonzero(entries < 0))
-            for start in range(0, len(unknown), _RANKING_BATCH_SIZE):
-                indices = unknown[start : start + _RANKING_BATCH_SIZE]
-                lemmas[indices] = self._edit_forms(encoded, indices, labels)
-        return lemmas.tolist()
+            elif (lemma := self._lemmas[entry]) != corpus_forms[entry] or any(
+                map(str.isalpha, lemma)
+            ):
+                lemmas[index] = lemma
+        editable = self.select_editable(encoded, unknown)
+        for start in range(0, len(editable), _RANKING_BATCH_SIZE):
+            indices = editable[start : start + _RANKING_BATCH_SIZE]
+            for index, lemma in zip(
+                indices, self._edit_forms(encoded, indices, labels), strict=True
+            ):
+                lemmas[index] = lemma
+        return lemmas
 
     def count_lemmas(self, forms: Sequence[str]) -> NDArray[np.int64]:
         """The number of distinct lemmas that the corpus has for each normalized form."""
@@ -130,45 +129,42 @@ class LemmaModel:
         counts = Counter(form for form, _ in set(pairs))
         return np.array([counts[form] for form in normalize_words(forms)], np.int64)
 
-    def select_editable(self, words: EncodedWords, indices: NDArray[np.int64]) -> NDArray[np.int64]:
+    def select_editable(self, words: EncodedWords, indices: Iterable[int]) -> list[int]:
         """Those of `indices` that are not URLs, overlong, or without a letter of the corpus."""
-        codes, offsets = words.arrays.folded
-        letter_indices = np.flatnonzero(self._is_in_alphabet.take(codes, mode="clip"))
-        has_letter = np.diff(letter_indices.searchsorted(offsets)) > 0
-        candidates = indices[(has_letter & (np.diff(offsets) <= MAX_WORD_LENGTH))[indices]]
-        return np.array(
-            [
-                index
-                for index in candidates.tolist()
-                if (form := words.folded[index]).isalpha() or not _ADDRESS.search(form)
-            ],
-            np.int64,
-        )
+        return [
+            index
+            for index in indices
+            if len(form := words.folded[index]) <= MAX_WORD_LENGTH
+            and not self._alphabet.isdisjoint(form)
+            and (form.isalpha() or not _ADDRESS.search(form))
+        ]
 
     def _edit_forms(
-        self, words: EncodedWords, indices: NDArray[np.int64], labels: Sequence[TagValues]
+        self, words: EncodedWords, indices: list[int], labels: Sequence[TagValues]
     ) -> list[str]:
-        candidates = generate_candidates(self.indexes, words, indices)
-        sources = candidates.sources[choose_candidates(self.weights, candidates.dataset)]
-        edits = list(map(self._edits.__getitem__, sources.clip(0).tolist()))
-        forms = map(words.folded.__getitem__, indices.tolist())
-        lemmas = [
-            f"{prefix}{form[start:stop]}{suffix}"
-            for form, (prefix, start, stop, suffix) in zip(forms, edits, strict=True)
-        ]
-        rows = np.flatnonzero(words.has_capitals[indices])
-        if len(rows):
-            dataset = build_casing_dataset(words, indices[rows])
-            casings = dataset.labels[choose_candidates(self.weights, dataset)].tolist()
-            for row, index, casing in zip(
-                rows.tolist(), indices[rows].tolist(), casings, strict=True
-            ):
-                form, folded = words.normalized[index], words.folded[index]
-                lemmas[row] = build_cased_lemma(form, folded, edits[row], casing)
-        for row in np.flatnonzero(sources < 0).tolist():
-            lemmas[row] = self._lemmas[self.lexicon.lemma_ids[-1 - sources[row]]]
+        index_array = np.array(indices, np.int64)
+        candidates = generate_candidates(self.indexes, words, index_array)
+        sources = candidates.sources.take(choose_candidates(self.weights, candidates.dataset))
+        casing_by_index = {}
+        if capitalized := list(filter(words.has_capitals, indices)):
+            dataset = build_casing_dataset(words, capitalized)
+            casings = dataset.labels.take(choose_candidates(self.weights, dataset)).tolist()
+            casing_by_index = dict(zip(capitalized, casings, strict=True))
+        lemmas = []
+        for index, source in zip(indices, sources.tolist(), strict=True):
+            form, casing = words.folded[index], casing_by_index.get(index)
+            if source < 0:
+                lemma = self._lemmas[self.lexicon.lemma_ids[-1 - source]]
+            elif casing is None:
+                prefix, start, stop, suffix = self._edits[source]
+                lemma = f"{prefix}{form[start:stop]}{suffix}"
+            else:
+                lemma = build_cased_lemma(
+                    words.normalized[index], form, self._edits[source], casing
+                )
+            lemmas.append(lemma)
         if self.mark_restorer:
-            unmarked = LabeledWords(lemmas, words.arrays.label_ids[indices], labels)
+            unmarked = LabeledWords(lemmas, words.arrays.label_ids.take(index_array), labels)
             return self.mark_restorer.restore_marks(self.weights, unmarked)
         return lemmas
 
@@ -209,9 +205,7 @@ class LemmaModel:
         return model
 
 
-def _find_alphabet(codes: NDArray[np.uint32], entry_count: int) -> NDArray[np.bool_]:
-    """Whether each code point is a letter of the corpus. The last element stands for all higher."""
-    counts = np.bincount(codes, minlength=codes.max(initial=0) + 2)
-    is_letter = counts > entry_count * _MIN_LETTER_FREQUENCY
-    is_letter[is_letter] = [chr(code).isalpha() for code in np.flatnonzero(is_letter).tolist()]
-    return is_letter
+def _find_alphabet(codes: NDArray[np.uint32], entry_count: int) -> frozenset[str]:
+    """The letters that are frequent among `codes`."""
+    frequent = np.flatnonzero(np.bincount(codes) > entry_count * _MIN_LETTER_FREQUENCY)
+    return frozenset(filter(str.isalpha, map(chr, frequent.tolist())))

@@ -91,16 +91,17 @@ def fit_model(corpus: EntryTable, dictionary: LemmaDictionary, seed: int) -> Lem
     rng = np.random.default_rng(seed)
     labeled_words = _append_partial_labels(corpus.words, rng)
     words = encode_words(labeled_words, has_dotless_i)
-    examples = model.select_editable(words, rng.permutation(len(words.folded))[:_MAX_EXAMPLES])
+    sample = rng.permutation(len(words.folded))[:_MAX_EXAMPLES].tolist()
+    examples = np.array(model.select_editable(words, sample), np.int64)
     entries = examples % len(forms)
 
     dropouts = rng.random((len(examples), 2)) < (_DICTIONARY_DROPOUT, _LEMMA_DROPOUT)
     candidates = generate_candidates(model.indexes, words, examples, dropouts)
     _fit_weights(model, _mark_gold_candidates(candidates, model.lexicon.unmarked_hashes[entries]))
 
-    has_capitals = words.has_capitals[examples]
-    dataset = build_casing_dataset(words, examples[has_capitals])
-    casings = [find_casing(forms[entry], lemmas[entry]) for entry in entries[has_capitals].tolist()]
+    capitalized = list(filter(words.has_capitals, examples.tolist()))
+    dataset = build_casing_dataset(words, capitalized)
+    casings = [find_casing(forms[x % len(forms)], lemmas[x % len(forms)]) for x in capitalized]
     dataset.gold_candidates[:] = np.arange(len(casings)) * len(Casing) + casings
     _fit_weights(model, dataset)
     if model.mark_restorer:

@@ -43,21 +43,21 @@ class EncodedWords(NamedTuple):
     arrays: WordArrays
     normalized: Sequence[str]
     folded: Sequence[str]
-    has_capitals: NDArray[np.bool_]
+
+    def has_capitals(self, index: int) -> bool:
+        """Whether folding changed the word at `index`."""
+        return self.normalized[index] != self.folded[index]
 
 
 def encode_words(words: LabeledWords, has_dotless_i: bool) -> EncodedWords:
     """Normalize and hash forms and labels."""
-    normalized = normalize_words(words.forms)
+    normalized, count = normalize_words(words.forms), len(words.forms)
     folded = fold_case(normalized, has_dotless_i)
-    folded_codes = encode_code_points(folded)
-    form_hashes = np.empty((len(folded), 3), np.uint64)
-    form_hashes[:, 0] = hash_strings(folded_codes)
-    form_hashes[:, 1:] = hash_strings(normalized)[:, None]
-    if normalized is not words.forms:
-        form_hashes[:, 2] = hash_strings(words.forms)
+    codes, offsets = spellings = encode_code_points([*folded, *normalized, *words.forms])
+    folded_codes = CodePoints(codes[: offsets[count]], offsets[: count + 1])
+    form_hashes = hash_strings(spellings).reshape(3, count).T.copy()
     arrays = WordArrays(folded_codes, form_hashes, words.label_ids, hash_labels(words.labels))
-    return EncodedWords(arrays, normalized, folded, form_hashes[:, 0] != form_hashes[:, 1])
+    return EncodedWords(arrays, normalized, folded)
 
 
 def fold_words(words: Sequence[str], has_dotless_i: bool) -> list[str]:
@@ -67,8 +67,8 @@ def fold_words(words: Sequence[str], has_dotless_i: bool) -> list[str]:
 
 def hash_labels(labels: Sequence[TagValues]) -> NDArray[np.uint64]:
     """The hashes of `labels`, with shape (label_count, LABEL_WIDTH)."""
-    hashes = np.frombuffer(bytearray().join(map(_hash_label, labels)), np.uint64)
-    return hashes.reshape(-1, LABEL_WIDTH)
+    data = bytearray().join(map(_hash_label, labels))
+    return np.ndarray((len(labels), LABEL_WIDTH), np.uint64, data)
 
 
 @lru_cache(maxsize=8192)

@@ -1,8 +1,10 @@
 """Words as flat arrays of characters, for kernels."""
 
+import re
 import sys
 import unicodedata
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -13,10 +15,11 @@ from ...kernels.jit import compile_inline, u64
 _UNCLASSIFIED, SYMBOL, DIGIT, SPACE, SENTENCE_FINAL, LETTER, LOWER_CASE_LETTER = range(7)
 _SENTENCE_FINAL_CHARACTERS = ".!?。！？؟۔।॥։።"
 _JOINERS = "\u200c\u200d"
+_DIGIT_PATTERN = re.compile(r"\d")
 HASH_BASE = u64(0x100000001B3F00D5)
 
 # Indexed by `normalizes` and code point, and filled as characters are met.
-_CLASSES = np.zeros((2, sys.maxunicode + 1), np.uint8)
+_CLASSES = tuple(np.zeros((2, sys.maxunicode + 1), np.uint8))
 
 
 class Characters(NamedTuple):
@@ -33,20 +36,21 @@ def encode_characters(words: Sequence[str], normalizes: bool) -> Characters:
     """normalizes: count combining marks as letters, and fold the dotless i into i."""
     text = " ".join(words)
     # The dotted capital I is the only character whose lower case is longer than itself.
-    both_cases = (text + text.replace("İ", "i").lower()).encode("utf-32-le", "surrogatepass")
-    codes, lower_codes = np.frombuffer(both_cases, np.uint32).reshape(2, -1)
-    class_table = _CLASSES[int(normalizes)]
-    classes = class_table.take(codes)
-    if not classes.all():
-        for code in set(codes[classes == _UNCLASSIFIED].tolist()):
+    lower = text.replace("İ", "i").lower()
+    # Capital I is the upper case of both i and the dotless i.
+    folded = _DIGIT_PATTERN.sub("0", lower.replace("ı", "i") if normalizes else lower)
+    data = (text + lower + folded).encode("utf-32-le", "surrogatepass")
+    codes = np.ndarray((3, len(text)), np.uint32, data)
+    class_table = _CLASSES[normalizes]
+    classes = class_table.take(codes[0])
+    if np.count_nonzero(classes) < len(text):
+        for code in set(codes[0, classes == _UNCLASSIFIED].tolist()):
             class_table[code] = _classify_character(chr(code), normalizes)
-        classes = class_table.take(codes)
-    folded_codes = np.where(classes == DIGIT, ord("0"), lower_codes)
-    if normalizes and "ı" in text:  # Capital I is the upper case of both.
-        folded_codes[folded_codes == ord("ı")] = ord("i")
-    offsets = np.zeros(len(words) + 1, np.int64)
-    np.cumsum(np.fromiter(map(len, words), np.int64, len(words)) + 1, out=offsets[1:])
-    return Characters(offsets, codes, lower_codes, folded_codes, classes)
+        classes = class_table.take(codes[0])
+    offsets = accumulate([len(word) + 1 for word in words], initial=0)
+    return Characters(
+        np.fromiter(offsets, np.int64, len(words) + 1), codes[0], codes[1], codes[2], classes
+    )
 
 
 def _classify_character(character: str, normalizes: bool) -> int:

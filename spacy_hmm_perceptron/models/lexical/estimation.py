@@ -115,8 +115,8 @@ def _estimate_from_form(
     is_known: bool,
     fill_attributes: bool,
     scratch: NDArray[np.float32],
-) -> None:
-    """Fill `scratch[0]` with unnormalized probabilities, from all but the word's own counts."""
+) -> float:
+    """Fill `scratch[0]` with weights, from all but the word's own counts. Returns their sum."""
     _estimate_from_suffix(counts, lex_attrs, is_known, fill_attributes, scratch)
     prior, classes, dictionary = (
         counts.coarse_tag_prior,
@@ -139,8 +139,11 @@ def _estimate_from_form(
         _follow_chain(counts, lex_attrs, dictionary, i64(CONTEXT_COUNT), prior, by_chain)
         for tag in range(len(prior)):
             ratios[tag] *= by_chain[tag] / prior[tag]
+    total = 0.0
     for label in range(len(estimate)):
         estimate[label] *= ratios[counts.coarse_tag_ids[label]]
+        total += estimate[label]
+    return total
 
 
 @compile_macro
@@ -165,10 +168,8 @@ def estimate_labels(
     fill_attributes &= frequency <= MAX_RARE_FREQUENCY
     if fill_attributes:
         prefetch_affix_words(counts.hash_table, lex_attrs)
-    _estimate_from_form(counts, lex_attrs, frequency > 0, fill_attributes, scratch)
-    estimate, total = scratch[0], 0.0
-    for label in range(len(estimate)):
-        total += estimate[label]
+    total = _estimate_from_form(counts, lex_attrs, frequency > 0, fill_attributes, scratch)
+    estimate = scratch[0]
     any_case_count = _sum_entries(counts, lower_start, lower_stop)
     other_case_count = any_case_count - frequency if any_case_count > frequency else 0
     weight = _MAX_OTHER_CASE_WEIGHT * other_case_count / (other_case_count + 1)

@@ -66,6 +66,11 @@ class Lexicon:
         return np.bincount(self.entries.words, self.entries.counts, len(self.words) + 1)
 
     @cached_property
+    def count_by_word(self) -> dict[str, float]:
+        """`word_counts`, for looking up few words."""
+        return dict(zip(self.words, self.word_counts.tolist(), strict=False))
+
+    @cached_property
     def token_count(self) -> int:
         """The number of annotated training words."""
         return int(self.entries.counts.sum())

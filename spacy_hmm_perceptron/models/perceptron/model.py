@@ -18,7 +18,7 @@ from ...serialization import (
 )
 from ..data.labels import LabelSet
 from ..data.sequences import EncodedCorpus, WordFlags
-from ..decoding.lattice import Lattice
+from ..decoding.lattice import Lattice, PositionCount
 from ..decoding.viterbi import Transitions, build_first_order_transitions
 from ..learning.updates import UPDATE_SIZE
 from ..learning.weights import (
@@ -42,7 +42,7 @@ from .features import (
     compute_transition_features,
 )
 from .lexical_model import LexicalModel, LexiconIndex
-from .scoring import score_lattice, score_word_types
+from .scoring import ContextArrays, bind_lattice_scorer, score_word_types
 lazy from .corrections import fit_corrections
 lazy from .training import fit_perceptron
 
@@ -187,16 +187,24 @@ class Perceptron(TaggerModel):
         context = score_word_types(self.weights, lex_attrs, candidates, self.pair_groups)
         return EncodedWordTypes(flags, candidates, context)
 
-    def build_lattice(self, sequence: EncodedSequence, beam_threshold: float = np.inf) -> Lattice:
-        """Add the neighbor and pair features to each position's candidates."""
+    def bind_lattice_builder(
+        self,
+        sequence: EncodedSequence,
+        position_count: PositionCount,
+        lattice: Lattice,
+        beam_threshold: float,
+    ) -> Callable[[], object]:
+        """It adds the neighbor and pair features to each position's candidates."""
         type_ids, (_, candidates, model_arrays) = sequence
-        return score_lattice(
+        return bind_lattice_scorer(
             self.weights,
             type_ids,
+            position_count,
             candidates,
-            tuple(model_arrays),
+            ContextArrays(*model_arrays),
             self.pair_groups,
             beam_threshold,
+            lattice,
         )
 
     def get_factor_ids(self, state: int) -> NDArray[np.uint32]:

@@ -1,11 +1,12 @@
 """Kernels that score word types, and then the positions of a sequence."""
 
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...kernels.jit import compile_inline, compile_kernel, f32, i64, u64
+from ...kernels.jit import bind_kernel, compile_inline, compile_kernel, compile_macro, f32, i64, u64
 from ...kernels.simd import (
     PREFETCH_DISTANCE,
     VECTOR_LENGTH,
@@ -18,10 +19,9 @@ from ..data.sequences import TypeIds
 from ..decoding.lattice import (
     Candidates,
     Lattice,
-    allocate_lattice,
+    PositionCount,
     copy_candidates,
     prune_candidates,
-    trim_lattice,
 )
 from ..learning.updates import MAX_WEIGHT
 from ..learning.weights import (
@@ -58,6 +58,16 @@ class ContextArrays(NamedTuple):
     paired_attributes: LexicalAttributes  # From `select_paired_attributes`.
     # (type_count, NEIGHBOR_COUNT, vectorized_factor_count): its features' sums at OFFSETS[1:].
     neighbor_scores: NDArray[np.int16]
+
+
+class _Scorer(NamedTuple):
+    weights: Weights
+    candidates: Candidates
+    context: ContextArrays
+    groups: PairGroups
+    full_pair_count: int
+    beam_threshold: float
+    buffers: ScoreBuffers
 
 
 def score_word_types(
@@ -157,43 +167,32 @@ def _prefetch_word_type(candidates: Candidates, context: ContextArrays, type_id:
             prefetch_element(context.neighbor_scores[type_id, neighbor], factor)
 
 
-def score_lattice(
+def bind_lattice_scorer(
     weights: Weights,
     type_ids: TypeIds,
+    position_count: PositionCount,
     candidates: Candidates,
-    context_fields: tuple,
+    context: ContextArrays,
     groups: PairGroups,
     beam_threshold: float,
-) -> Lattice:
-    """Score each position's candidates, coarse to fine.
+    lattice: Lattice,
+) -> Callable[[], object]:
+    """A function that scores the candidates of what `type_ids` then holds, into `lattice`."""
+    buffers = allocate_score_buffers(weights, 2 * PAIR_COUNT)
+    scorer = _Scorer(
+        weights, candidates, context, groups, count_full_pairs(groups), beam_threshold, buffers
+    )
+    return bind_kernel(_score_lattices, scorer, type_ids, position_count, lattice)
+
+
+@compile_macro
+def _score_lattice(scorer: _Scorer, type_ids: TypeIds, lattice: Lattice) -> int:
+    """Score each position's candidates, coarse to fine. Returns the number that remain.
 
     Neighboring words decide most positions. The pair features, whose weights are seldom in the
     processor's cache, are read only where several candidates are still within `beam_threshold`.
-
-    context_fields: those of ContextArrays.
     """
-    lattice = allocate_lattice(len(type_ids), candidates.states.shape[1])
-    buffers = allocate_score_buffers(weights, 2 * PAIR_COUNT)
-    fields = tuple(weights), tuple(candidates), context_fields, tuple(buffers), tuple(lattice)
-    _score_lattice(type_ids, tuple(groups), count_full_pairs(groups), beam_threshold, *fields)
-    return trim_lattice(lattice)
-
-
-@compile_kernel
-def _score_lattice(
-    type_ids: TypeIds,
-    group_fields: tuple,
-    full_count: int,
-    beam_threshold: float,
-    weight_fields: tuple,
-    candidate_fields: tuple,
-    context_fields: tuple,
-    buffer_fields: tuple,
-    lattice_fields: tuple,
-) -> None:
-    weights, candidates = Weights(*weight_fields), Candidates(*candidate_fields)
-    context, buffers = ContextArrays(*context_fields), ScoreBuffers(*buffer_fields)
-    lattice, groups = Lattice(*lattice_fields), PairGroups(*group_fields)
+    weights, candidates, context, groups, full_count, beam_threshold, buffers = scorer
     factor_scores, stop = buffers.factor_scores, u64(0)
     pending_position = count = i64(0)
     next_features, pending_features = buffers.features[:PAIR_COUNT], buffers.features[PAIR_COUNT:]
@@ -228,3 +227,12 @@ def _score_lattice(
     _add_pair_scores(
         weights, lattice, pending_position, pending_features, count, full_count, factor_scores
     )
+    return stop
+
+
+@compile_kernel
+def _score_lattices(
+    scorer: _Scorer, type_ids: TypeIds, position_count: PositionCount, lattice: Lattice
+) -> Iterator[int]:
+    while True:
+        yield _score_lattice(scorer, type_ids[: position_count[0]], lattice)

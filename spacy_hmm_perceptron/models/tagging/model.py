@@ -1,7 +1,7 @@
 """The interface and shared fields of the two tagger models."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple, Self
 
@@ -13,7 +13,7 @@ from ..data import sequences
 from ..data.casing import find_caseless_positions, split_caseless_types
 from ..data.labels import LabelSet
 from ..data.sequences import EncodedCorpus, TypeIds, WordFlags
-from ..decoding.lattice import Candidates, Lattice
+from ..decoding.lattice import Candidates, Lattice, PositionCount, allocate_lattice, trim_lattice
 from ..decoding.viterbi import Transitions, decode_lattice
 from ..lexical.candidates import NO_CONSTRAINTS, LabelConstraints
 from ..lexical.characters import encode_characters
@@ -27,6 +27,7 @@ from ..text.normalization import normalize_words
 _CASE_INDEPENDENT_FLAGS = (
     sequences.IS_SPACE | sequences.IS_SENTENCE_FINAL | sequences.STARTS_WITH_LETTER
 )
+_CAPITALIZED_FLAGS = np.uint16(sequences.IS_TITLE_CASE | sequences.IS_UPPER_CASE)
 
 
 class WordTypes(NamedTuple):
@@ -96,8 +97,14 @@ class TaggerModel(ABC):
         """min_probability_ratio: replaces the model's own threshold for candidates."""
 
     @abstractmethod
-    def build_lattice(self, sequence: EncodedSequence, beam_threshold: float = np.inf) -> Lattice:
-        """Under a finite `beam_threshold`, candidates that are far behind may be left out."""
+    def bind_lattice_builder(
+        self,
+        sequence: EncodedSequence,
+        position_count: PositionCount,
+        lattice: Lattice,
+        beam_threshold: float,
+    ) -> Callable[[], object]:
+        """A function that fills `lattice` from what `sequence` then holds."""
 
     @abstractmethod
     def compute_score_contributions(self, window: WordTypes, state: int) -> dict[str, float]:
@@ -173,11 +180,13 @@ class TaggerModel(ABC):
         if not self.has_caseless_types:
             flags &= _CASE_INDEPENDENT_FLAGS
             return lex_attrs, flags
-        indices = np.flatnonzero(flags & (sequences.IS_TITLE_CASE | sequences.IS_UPPER_CASE))
-        if capitalized := [words[index] for index in indices.tolist()]:
-            lower_counts = self.lexicon.get_word_counts(list(map(str.lower, capitalized)))
-            is_unusual = lower_counts > self.lexicon.get_word_counts(capitalized)
-            flags[indices[is_unusual]] |= sequences.IS_USUALLY_LOWER_CASE
+        counts = self.lexicon.count_by_word
+        if indices := [
+            index
+            for index in (flags & _CAPITALIZED_FLAGS).nonzero()[0].tolist()
+            if counts.get(words[index].lower(), 0) > counts.get(words[index], 0)
+        ]:
+            flags[indices] |= sequences.IS_USUALLY_LOWER_CASE
         return lex_attrs, flags
 
     def compute_flags(self, words: Sequence[str]) -> WordFlags:
@@ -192,6 +201,13 @@ class TaggerModel(ABC):
         return EncodedSequence(
             type_ids, self.encode_word_types(WordTypes(words, variants % 2 == 1))
         )
+
+    def build_lattice(self, sequence: EncodedSequence, beam_threshold: float = np.inf) -> Lattice:
+        """Under a finite `beam_threshold`, candidates that are far behind may be left out."""
+        position_count, candidates = len(sequence.type_ids), sequence.word_types.candidates
+        lattice = allocate_lattice(position_count, candidates.states.shape[1])
+        self.bind_lattice_builder(sequence, np.array([position_count]), lattice, beam_threshold)()
+        return trim_lattice(lattice)
 
     def decode_states(self, sequence: EncodedSequence) -> NDArray[np.uint16]:
         """The state that tagging gives each position."""

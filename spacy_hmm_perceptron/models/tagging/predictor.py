@@ -9,21 +9,26 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...kernels.hash_table import factorize_keys, hash_rows
-from ...kernels.jit import compile_kernel
-from ..data.casing import find_caseless_positions
 from ..data.labels import Label
-from ..data.sequences import build_sequence
-from ..data.token_array import FIRST_ATTR_COLUMN, ORTH_COLUMN, StringLookup, TokenArray
-from ..decoding.viterbi import decode_lattice
-from ..lexical.candidates import NO_CONSTRAINTS, LabelConstraints
+from ..data.token_array import (
+    FIRST_ATTR_COLUMN,
+    NOT_SENT_START,
+    ORTH_COLUMN,
+    SENT_START_COLUMN,
+    StringLookup,
+    TokenArray,
+)
+from ..lexical.candidates import LabelConstraints
 from ..text.code_points import detect_dotless_i, fold_case
 from .model import EncodedSequence, TaggerModel, WordTypes
 from .probabilities import decode_with_confidence
 from .word_type_cache import WordTypeCache
+from .workspace import CACHE_FULL, Workspace
 
 type UserLexicon = Mapping[str, Sequence[str]]
 
-_PRELOADED_WORD_COUNT = 20_000
+_PRELOADED_WORD_COUNT, _PRELOADED_CASELESS_COUNT = 20_000, 2_000
+_MIN_WORKSPACE_TOKENS, _MAX_KEPT_WORKSPACE_TOKENS = 256, 200_000
 _ENCODING_BATCH_SIZE = 2_000  # Keeps the attributes of new words within the processor's cache.
 
 
@@ -55,6 +60,7 @@ class Predictor:
             self._caseless_user_lexicon[word] = *self._caseless_user_lexicon.get(word, ()), *names
         self._lock = threading.Lock()
         self._cache = self._create_cache()
+        self._idle_workspaces: list[Workspace] = []
 
     @cached_property
     def without_user_lexicon(self) -> Predictor:
@@ -62,23 +68,22 @@ class Predictor:
         return Predictor(self.model, {}) if self._user_lexicon else self
 
     def preload_words(self, strings: StringLookup) -> None:
-        """Encode the most frequent training words, before any other call."""
+        """Encode the most frequent training words."""
         lexicon = self.model.lexicon
         word_count = min(_PRELOADED_WORD_COUNT, self._cache.capacity // 2)
         word_ids = np.argsort(-lexicon.word_counts[:-1], kind="stable")[:word_count].tolist()
-        for start in range(0, len(word_ids), _ENCODING_BATCH_SIZE):
-            words = [lexicon.words[i] for i in word_ids[start : start + _ENCODING_BATCH_SIZE]]
-            keys = np.fromiter(map(strings.__getitem__, words), np.uint64, len(words))
-            word_types = self._constrain_words(WordTypes.from_words(words), {})
-            self._cache.add_word_types(keys, self.model.encode_word_types(word_types))
+        word_by_key = {strings[word]: word for word in map(lexicon.words.__getitem__, word_ids)}
+        tokens = np.full((len(word_by_key), FIRST_ATTR_COLUMN), NOT_SENT_START)
+        tokens[:, ORTH_COLUMN] = list(word_by_key)
+        # A sentence that is all in lower case has caseless words.
+        tokens[:_PRELOADED_CASELESS_COUNT, SENT_START_COLUMN] = 1
+        self._fill_workspace(tokens, word_by_key)
 
     def predict_labels(self, tokens: TokenArray, strings: StringLookup) -> NDArray[np.int64]:
         """The best label for each token. Whitespace gets the id after the last label."""
-        sequence, positions, _ = self.encode_tokens(tokens, strings)
-        model, labels = self.model, np.empty(len(tokens), np.int64)
-        lattice = model.build_lattice(sequence, model.beam_threshold)
-        path = decode_lattice(lattice, model.transitions, model.beam_threshold).path
-        _map_path_to_labels(positions, path, lattice.states, model.state_labels, labels)
+        workspace = self._fill_workspace(tokens, strings)
+        labels = workspace.decode_labels()
+        self._release_workspace(workspace)
         return labels
 
     def predict_with_confidence(
@@ -94,13 +99,15 @@ class Predictor:
 
     def encode_tokens(self, tokens: TokenArray, strings: StringLookup) -> EncodedTokens:
         """Look up or encode each token's word type, and divide the tokens into sentences."""
-        with self._lock:
-            try:
-                return self._encode_tokens(tokens, strings)
-            except _CacheFullError:
-                # Each distinct token can need a cased and a caseless word type.
-                self._cache = self._create_cache(2 * len(factorize_keys(hash_rows(tokens))[1]))
-                return self._encode_tokens(tokens, strings)
+        workspace = self._fill_workspace(tokens, strings)
+        buffers, count = workspace.buffers, workspace.buffers.position_count[0]
+        encoded = EncodedTokens(
+            EncodedSequence(buffers.type_ids[:count].copy(), workspace.cache.word_types),
+            buffers.positions[: len(tokens)].copy(),
+            buffers.is_caseless[:count].copy(),
+        )
+        self._release_workspace(workspace)
+        return encoded
 
     def get_word_types(
         self, tokens: TokenArray, is_caseless: NDArray[np.bool_], strings: StringLookup
@@ -109,12 +116,13 @@ class Predictor:
         words = list(map(strings.__getitem__, tokens[:, ORTH_COLUMN].tolist()))
         values = tokens[:, FIRST_ATTR_COLUMN:]
         presets = {}
-        if values.any():
+        if np.count_nonzero(values):
             indices = np.flatnonzero(values.any(axis=1))
             labels = (tuple(map(strings.__getitem__, keys)) for keys in values[indices].tolist())
             presets = dict(zip(indices.tolist(), labels, strict=True))
         word_types = WordTypes(self.model.normalize_words(words), is_caseless)
-        return self._constrain_words(word_types, presets)
+        is_constrained = presets or self._user_lexicon
+        return self._constrain_words(word_types, presets) if is_constrained else word_types
 
     def _constrain_words(self, word_types: WordTypes, presets: dict[int, Label]) -> WordTypes:
         listed = {}
@@ -128,7 +136,7 @@ class Predictor:
             if names:
                 listed[index] = names
         if not (listed or presets):
-            return word_types._replace(constraints=NO_CONSTRAINTS)
+            return word_types
         rows = np.full(len(word_types.words), -1)
         conditions: dict[tuple[Label, tuple[str, ...]], int] = {}
         for index in [*listed, *presets]:
@@ -140,46 +148,48 @@ class Predictor:
     def _create_cache(self, min_capacity: int = 0) -> WordTypeCache:
         return WordTypeCache(self.model.encode_word_types(WordTypes.from_words([""])), min_capacity)
 
-    def _encode_tokens(self, tokens: TokenArray, strings: StringLookup) -> EncodedTokens:
-        word_types = self._cache.word_types
-        rows = self._find_or_add_rows(tokens, False, strings)
-        type_ids, positions = build_sequence(tokens, rows, word_types.flags)
-        is_caseless = find_caseless_positions(type_ids, word_types.flags)
-        if np.count_nonzero(is_caseless):
-            indices = is_caseless.take(positions).nonzero()[0]
-            caseless_tokens = tokens.take(indices, axis=0)
-            type_ids[is_caseless] = self._find_or_add_rows(caseless_tokens, True, strings)
-        return EncodedTokens(EncodedSequence(type_ids, word_types), positions, is_caseless)
+    def _release_workspace(self, workspace: Workspace) -> None:
+        if workspace.capacity <= _MAX_KEPT_WORKSPACE_TOKENS:
+            self._idle_workspaces.append(workspace)
 
-    def _find_or_add_rows(
-        self, tokens: TokenArray, is_caseless: bool, strings: StringLookup
-    ) -> NDArray[np.int64]:
-        cache = self._cache
-        rows, missing_keys = cache.find_rows(tokens, is_caseless)
-        if not len(missing_keys):
-            return rows
-        new_ids, first_indices = factorize_keys(missing_keys)
-        if cache.size + len(first_indices) > cache.capacity:
+    def _fill_workspace(self, tokens: TokenArray, strings: StringLookup) -> Workspace:
+        """A workspace that no other thread has, with the sequence of `tokens`."""
+        token_count, column_count = tokens.shape
+        with self._lock:
+            workspace = self._idle_workspaces.pop() if self._idle_workspaces else None
+            while True:
+                if not (
+                    workspace
+                    and workspace.cache is self._cache
+                    and workspace.capacity >= token_count
+                    and workspace.column_count == column_count
+                ):
+                    capacity = token_count * 5 // 4 + _MIN_WORKSPACE_TOKENS
+                    workspace = Workspace(self.model, self._cache, capacity, column_count)
+                workspace.buffers.tokens[:token_count] = tokens
+                workspace.token_count[0] = token_count
+                try:
+                    if new_count := workspace.find_word_types():
+                        self._add_word_types(workspace, new_count, False, strings)
+                    if new_count := workspace.find_word_types():
+                        self._add_word_types(workspace, new_count, True, strings)
+                    return workspace
+                except _CacheFullError:
+                    # Each distinct token can need a cased and a caseless word type.
+                    self._cache = self._create_cache(2 * len(factorize_keys(hash_rows(tokens))[1]))
+                except BaseException:  # The cache may have keys without rows.
+                    self._cache = self._create_cache()
+                    raise
+
+    def _add_word_types(
+        self, workspace: Workspace, count: int, is_caseless: bool, strings: StringLookup
+    ) -> None:
+        if count == CACHE_FULL:
             raise _CacheFullError
-        missing = np.flatnonzero(rows < 0)
-        rows[missing] = cache.size + new_ids
-        for start in range(0, len(first_indices), _ENCODING_BATCH_SIZE):
-            indices = first_indices[start : start + _ENCODING_BATCH_SIZE]
-            new_tokens, mask = tokens[missing[indices]], np.full(len(indices), is_caseless)
-            word_types = self.model.encode_word_types(
-                self.get_word_types(new_tokens, mask, strings)
-            )
-            cache.add_word_types(missing_keys[indices], word_types)
-        return rows
-
-
-@compile_kernel
-def _map_path_to_labels(
-    positions: NDArray[np.int64],
-    path: NDArray[np.uint32],
-    states: NDArray[np.uint16],
-    state_labels: NDArray[np.int64],
-    labels: NDArray[np.int64],
-) -> None:
-    for token in range(len(labels)):
-        labels[token] = state_labels[states[path[positions[token]]]]
+        buffers = workspace.buffers
+        for start in range(0, count, _ENCODING_BATCH_SIZE):
+            indices = buffers.new_tokens[start : min(start + _ENCODING_BATCH_SIZE, count)]
+            tokens, mask = buffers.tokens.take(indices, 0), np.empty(len(indices), bool)
+            mask.fill(is_caseless)
+            word_types = self.get_word_types(tokens, mask, strings)
+            self._cache.append_rows(self.model.encode_word_types(word_types))

@@ -3,17 +3,8 @@
 import mmap
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ...kernels.hash_table import (
-    HashTable,
-    assign_key_ids,
-    combine_hashes,
-    create_hash_table,
-    find_key,
-)
-from ...kernels.jit import compile_kernel, i64
-from ..data.token_array import FIRST_ATTR_COLUMN, ORTH_COLUMN, TokenArray
+from ...kernels.hash_table import index_keys
 from ..decoding.lattice import Candidates
 from .model import EncodedWordTypes
 
@@ -22,34 +13,29 @@ _MAX_TYPES = 1 << 16
 
 
 class WordTypeCache:
-    """Rows are only ever added, so those found earlier stay valid while others are written."""
+    """Rows are only ever added, so those found earlier stay valid while others are written.
+
+    A kernel numbers new keys in `hash_table` from `size`, and `append_rows` then stores their rows.
+    """
 
     def __init__(self, boundary: EncodedWordTypes, min_capacity: int = 0) -> None:
         """boundary: the encoded boundary, which becomes row 0."""
         row_bytes = sum(array.nbytes for array in _list_arrays(boundary))
         self.capacity = max(min(_MAX_BYTES // row_bytes, _MAX_TYPES), min_capacity + 1)
-        flags, counts, states, scores, *model_arrays = (
-            _map_zeros(self.capacity, array) for array in _list_arrays(boundary)
-        )
+        self._arrays = [_map_zeros(self.capacity, array) for array in _list_arrays(boundary)]
+        flags, counts, states, scores, *model_arrays = self._arrays
         candidates = Candidates(counts, states, scores)
         self.word_types = EncodedWordTypes(flags, candidates, tuple(model_arrays))
-        self._hash_table = create_hash_table(self.capacity)
-        self.size = 0
-        self.add_word_types(np.zeros(1, np.uint64), boundary)
+        self.hash_table, _ = index_keys(np.zeros(1, np.uint64), self.capacity)
+        self.size = np.zeros(1, np.int64)
+        self.append_rows(boundary)
 
-    def find_rows(
-        self, tokens: TokenArray, is_caseless: bool
-    ) -> tuple[NDArray[np.int64], NDArray[np.uint64]]:
-        """Each token's row or -1, and the keys of the tokens that have none."""
-        rows, missing_keys = np.empty(len(tokens), np.int64), np.empty(len(tokens), np.uint64)
-        missing_count = _find_rows(self._hash_table, tokens, is_caseless, rows, missing_keys)
-        return rows, missing_keys[:missing_count]
-
-    def add_word_types(self, keys: NDArray[np.uint64], word_types: EncodedWordTypes) -> None:
-        """Add word types whose `keys` are new and distinct."""
-        for stored, new in zip(*map(_list_arrays, (self.word_types, word_types)), strict=True):
-            stored[self.size : self.size + len(keys)] = new
-        self.size = assign_key_ids(self._hash_table, keys, self.size, np.empty(len(keys), np.int64))
+    def append_rows(self, word_types: EncodedWordTypes) -> None:
+        """Store the word types of the next keys."""
+        start = self.size.item()
+        stop = self.size[0] = start + len(word_types.flags)
+        for stored, new in zip(self._arrays, _list_arrays(word_types), strict=True):
+            stored[start:stop] = new
 
 
 def _map_zeros(row_count: int, row: np.ndarray) -> np.ndarray:
@@ -60,26 +46,3 @@ def _map_zeros(row_count: int, row: np.ndarray) -> np.ndarray:
 
 def _list_arrays(word_types: EncodedWordTypes) -> list[np.ndarray]:
     return [word_types.flags, *word_types.candidates, *word_types.model_arrays]
-
-
-@compile_kernel
-def _find_rows(
-    hash_table: HashTable,
-    tokens: TokenArray,
-    is_caseless: bool,
-    rows: NDArray[np.int64],
-    missing_keys: NDArray[np.uint64],
-) -> int:
-    missing_count = 0
-    for token in range(len(tokens)):
-        key = tokens[token, ORTH_COLUMN]
-        key = combine_hashes(key, i64(1)) if is_caseless else key
-        # A word with preset values is a type of its own, so constraints cost nothing per token.
-        for column in range(FIRST_ATTR_COLUMN, tokens.shape[1]):
-            if tokens[token, column]:
-                key = combine_hashes(combine_hashes(key, column), tokens[token, column])
-        rows[token] = find_key(hash_table, key)
-        if rows[token] < 0:
-            missing_keys[missing_count] = key
-            missing_count += 1
-    return missing_count

@@ -1,6 +1,7 @@
 """Strings as arrays of code points, for kernels that compare and hash substrings."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -21,8 +22,7 @@ class CodePoints(NamedTuple):
 
 def encode_code_points(strings: Sequence[str]) -> CodePoints:
     """Concatenate the code points of `strings`."""
-    offsets = np.zeros(len(strings) + 1, np.int64)
-    np.cumsum(np.fromiter(map(len, strings), np.int64, len(strings)), out=offsets[1:])
+    offsets = np.fromiter(accumulate(map(len, strings), initial=0), np.int64, len(strings) + 1)
     return CodePoints(np.frombuffer(bytearray("".join(strings), "utf-32-le"), np.uint32), offsets)
 
 

@@ -5,13 +5,12 @@ Two strings match if they are equal without diacritics, after each loses at most
 
 import unicodedata
 from collections.abc import Sequence
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ....kernels.hash_table import FNV_OFFSET, combine_hashes
+from ....kernels.hash_table import FNV_OFFSET, combine_hashes, search_sorted_hashes
 from ....kernels.jit import compile_inline, compile_kernel, i64, u64
 from ...text.code_points import CodePoints, encode_code_points, get_codes
 from ..lexicon import LemmaIndex, get_label, is_entry_compatible
@@ -64,14 +63,19 @@ def find_variants(
 
 
 def _remove_diacritics(strings: Sequence[str]) -> CodePoints:
-    table = {ord(character): _get_base(character) for character in set("".join(strings))}
-    return encode_code_points([string.translate(table) for string in strings])
+    return encode_code_points([x if x.isascii() else x.translate(_BASES) for x in strings])
 
 
-@cache
-def _get_base(character: str) -> str:
-    parts = unicodedata.normalize("NFD", character)
-    return "".join(part for part in parts if not unicodedata.combining(part))
+class _BaseTable(dict[int, str]):
+    """For `str.translate`: each code point without its diacritics, computed at first use."""
+
+    def __missing__(self, code: int) -> str:
+        parts = unicodedata.normalize("NFD", chr(code))
+        self[code] = "".join(part for part in parts if not unicodedata.combining(part))
+        return self[code]
+
+
+_BASES = _BaseTable()
 
 
 @compile_inline
@@ -125,7 +129,7 @@ def _find_variants(
         rows, count = variants.rows[query_index], i64(0)
         for deleted in range(len(query) + 1):
             key = _hash_without(query, deleted)
-            first = i64(np.searchsorted(index.keys, key))
+            first = search_sorted_hashes(index.keys, key)
             for match in range(first, min(first + _MAX_MATCHES_PER_KEY, len(index.keys))):
                 if index.keys[match] != key:
                     break
