@@ -1,5 +1,6 @@
 """The `spacy-hmm-perceptron` command."""
 
+import atexit
 import gc
 import io
 import logging
@@ -23,6 +24,7 @@ from .tag import run_tag
 from .train import run_train
 
 _PROGRAM_NAME = "spacy-hmm-perceptron"
+_GC_THRESHOLD = 200_000
 
 
 class ErrorHandlingGroup(TyperGroup):
@@ -117,5 +119,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
-    gc.freeze()  # The imported modules need not be scanned at every collection.
+    # Importing and loading make half a million objects, and hardly any garbage.
+    gc.set_threshold(_GC_THRESHOLD)
+    atexit.register(gc.freeze)
     app(prog_name=_PROGRAM_NAME)

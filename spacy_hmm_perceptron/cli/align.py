@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 
 import typer
 
-from ..workflows.align.project_tags import write_projected_tags
-from ..workflows.align.run import write_alignments
 from .options import MODEL_HELP, EncodingOption
+lazy from ..workflows.align.project_tags import write_projected_tags
+lazy from ..workflows.align.run import write_alignments
 
 SourceArgument = Annotated[
     Path,

@@ -1,6 +1,7 @@
 """The base of every component: serialization, batching and reading the training examples."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextvars import ContextVar
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
@@ -23,6 +24,8 @@ from ..serialization import State, deserialize_state, serialize_state
 from .doc_arrays import batch_docs
 
 MODEL_FILE_NAME = "model.msgpack"
+# False while a command loads a pipeline that will annotate arrays.
+PREPARES_FOR_DOCS = ContextVar("prepares_for_docs", default=True)
 
 # A column for each attribute, with a row for each syntactic word: "orth", "sent_start" (1 or 0) and
 # any predicted attributes, as uint64 ids in a StringTable; and perhaps "confidence", as floats.
@@ -51,7 +54,10 @@ class SerializableComponent:
         raise NotImplementedError
 
     def _load_kernels(self) -> None:
-        """Prepare for the first Doc after `from_disk`, so that timings leave that work out."""
+        """After `from_disk`, compile or load the model's kernels, for which no call should wait."""
+
+    def _prepare_for_docs(self) -> None:
+        """After that, fill the caches that only Docs use."""
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         """The model, as the content of its file."""
@@ -75,6 +81,8 @@ class SerializableComponent:
             raise UserError(f"Cannot load '{self.name}': {model_path} is missing.")
         deserialize_state(model_path.read_bytes(), self.factory, self._from_state, str(model_path))
         self._load_kernels()
+        if PREPARES_FOR_DOCS.get():
+            self._prepare_for_docs()
         return self
 
     def __reduce__(self) -> tuple:

@@ -28,7 +28,7 @@ def add_trained_components(nlp: Language, source: str | Path | Language) -> list
     RETURNS: The names of the components that were removed.
     """
     if not isinstance(source, Language):
-        source = load_tagging_pipeline(str(source))
+        source = load_tagging_pipeline(str(source), for_docs=True)
     if not (attrs := get_components_by_attr(source).keys()):
         raise UserError(f"source has none of the components {', '.join(FACTORIES)}")
     added: list[tuple[str, Any]] = [

@@ -3,7 +3,7 @@
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -51,11 +51,20 @@ class PerceptronLemmatizer(TrainableComponent):
         self, vocab: Vocab, name: str, *, overwrite: bool, scorer: Callable | None
     ) -> None:
         super().__init__(vocab, name, overwrite, scorer)
-        model = fit_model(EntryTable.from_counts({}), LemmaDictionary.from_rows([], False), 0)
-        self._set_trainer(LemmaTrainer(model), {})
+        self._set_user_lexicon({})
+
+    @cached_property
+    def _trainer(self) -> LemmaTrainer:
+        """That of an untrained model, until one is trained or loaded."""
+        no_dictionary = LemmaDictionary.from_rows([], False)
+        return LemmaTrainer(fit_model(EntryTable.from_counts({}), no_dictionary, 0))
 
     def _set_trainer(self, trainer: LemmaTrainer, user_lexicon: LemmaOverrides) -> None:
-        self._trainer, self._user_lexicon = trainer, user_lexicon
+        self._trainer = trainer
+        self._set_user_lexicon(user_lexicon)
+
+    def _set_user_lexicon(self, user_lexicon: LemmaOverrides) -> None:
+        self._user_lexicon = user_lexicon
         self._cache: LemmaCache | None = None
         self._lock = threading.Lock()
 
@@ -170,7 +179,7 @@ class PerceptronLemmatizer(TrainableComponent):
     def _load_kernels(self) -> None:
         if (model := self._trainer.get_model()).is_trained:
             # A capitalized word that is not in the lexicon goes through every kernel.
-            word = max(model.corpus.words.forms[:100], key=str.isalpha).upper() * 3
+            word = "X" + max(model.corpus.words.forms[:100], key=str.isalpha) * 3
             self.annotate_docs([Doc(Vocab(), words=[word])])
 
 

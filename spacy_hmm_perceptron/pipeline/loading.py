@@ -10,13 +10,17 @@ from spacy.util import is_package, load_config, load_meta
 from ..attributes import PREDICTED_ATTRS
 from ..errors import UserError
 from .tokenization.language import load_pipeline
+lazy from .component import PREPARES_FOR_DOCS
 
 LEMMATIZER_FACTORY = "perceptron_lemmatizer"
 FACTORIES = ("perceptron_tagger", "hmm_tagger", LEMMATIZER_FACTORY)
 
 
-def load_tagging_pipeline(model: str) -> Language:
-    """Load the pipeline directory or package `model`, which must have one of our components."""
+def load_tagging_pipeline(model: str, *, for_docs: bool = False) -> Language:
+    """Load the pipeline directory or package `model`, which must have one of our components.
+
+    for_docs: also fill the caches that only Docs use.
+    """
     if not (Path(model, "config.cfg").is_file() or is_package(model)):
         if (best_model := Path(model, "model-best")).is_dir():
             hint = f"did you mean {best_model}?"
@@ -29,7 +33,8 @@ def load_tagging_pipeline(model: str) -> Language:
         raise UserError(f"{model} is neither a pipeline's directory nor an installed one; {hint}")
     if Path(model).is_dir():
         _read_meta(Path(model))
-    nlp = load_pipeline(model)
+    with PREPARES_FOR_DOCS.set(for_docs):
+        nlp = load_pipeline(model)
     if not get_components_by_attr(nlp):
         raise UserError(f"{model} has none of the components {', '.join(FACTORIES)}")
     return nlp

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from spacy.language import Language
+lazy from spacy.language import Language
 
 from ..corpus.errors import CorpusError
 from ..corpus.files.discovery import Split, select_files
@@ -15,7 +15,6 @@ from ..corpus.formats.text.pretokenized import looks_untokenized, split_tokens
 from ..corpus.reading import CORPUS_EXTENSIONS
 from ..corpus.resources.word_classes import write_word_classes
 from ..errors import UserError
-from ..pipeline.tokenization.language import create_blank_pipeline, tokenize_in_chunks
 from .console import (
     create_progress_bar,
     create_read_statistics,
@@ -27,6 +26,7 @@ from .console import (
 from .output_paths import check_output_file
 lazy from ..models.clustering.bigrams import count_bigrams
 lazy from ..models.clustering.exchange import induce_classes
+lazy from ..pipeline.tokenization.language import create_blank_pipeline, tokenize_in_chunks
 
 # One occurrence says too little about a word: the taggers do better to treat it as unknown.
 MIN_WORD_COUNT = 2

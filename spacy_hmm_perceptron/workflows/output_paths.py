@@ -15,9 +15,13 @@ def check_output_is_not_input(output: Path, inputs: Iterable[Path]) -> None:
     output = Path("/dev/stdout") if is_stdout(output) else output
     if not (output.is_file() or output.is_dir()):
         return
+    status, directory = output.stat(), output.resolve() if output.is_dir() else None
     for path in inputs:
         path = Path("/dev/stdin") if path == STDIN else path
-        if path.exists() and (path.samefile(output) or output.resolve() in path.resolve().parents):
+        if path.exists() and (
+            os.path.samestat(path.stat(), status)
+            or (directory and directory in path.resolve().parents)
+        ):
             raise UserError(f"writing {output} would overwrite the input {path}")
 
 

@@ -13,11 +13,12 @@ from ..corpus.helpers import FRENCH, write_file
 from ..helpers import TRAIN, run_cli
 
 
-def test_help_does_not_import_numba():
+def test_help_imports_neither_numba_nor_spacy():
     command = [sys.executable, "-X", "importtime", "-m", "spacy_hmm_perceptron", "train", "--help"]
     result = subprocess.run(command, capture_output=True, check=True)
     assert b"--dictionary" in result.stdout
-    assert b" numpy\n" in result.stderr and b" numba\n" not in result.stderr
+    assert b" numpy\n" in result.stderr
+    assert b" numba\n" not in result.stderr and b" spacy\n" not in result.stderr
 
 
 def test_error_that_is_not_the_users_keeps_its_traceback(tmp_path, monkeypatch):

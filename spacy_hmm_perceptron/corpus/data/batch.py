@@ -65,6 +65,7 @@ class Batch:
     is_tag_copied: as in a Sentence.
     offsets: shape (2, words), where each word starts and stops in the source, in characters.
     lines: the line of `path` on which each sentence, or its paragraph, starts.
+    sentence_paths: the file of each sentence, if the batch joins several.
     paragraphs: the indices of the sentences that start a paragraph.
     documents: the documents that start in the batch, by the index of their first sentence.
     records: for each sentence, the other fields of its JSON record or table row, if any has some.
@@ -80,6 +81,7 @@ class Batch:
     offsets: Indices | None = None
     path: Path | None = None
     lines: Indices | None = None
+    sentence_paths: Sequence[Path] = ()
     paragraphs: Sequence[int] = ()
     documents: dict[int, Document] = field(default_factory=dict)
     markup: Markup | None = None

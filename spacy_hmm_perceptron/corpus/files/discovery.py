@@ -1,5 +1,6 @@
 """Deciding which files are read. Every command, and the config reader, asks `select_files`."""
 
+import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -100,14 +101,17 @@ def select_files(
     """
     selection = FileSelection()
     excluded_paths = {path.resolve() for path in exclude}
+    real_paths: dict[Path, str] = {}
     for path in paths:
         if path != STDIN and not path.exists():
             raise CorpusError(path, None, "no such file or directory")
         if path == STDIN or not path.is_dir():
             selection.files.append(path)
             continue
-        files = list(_walk_directory(path, {path.resolve()}))
-        skip_reasons = {file: _get_skip_reason(file, path, excluded_paths) for file in files}
+        # An excluded path that contains the directory itself, such as `.`, excludes nothing.
+        excluded = excluded_paths - {path.resolve(), *path.resolve().parents}
+        skip_reasons = dict(_walk_directory(path, {path.resolve()}, excluded, real_paths))
+        files = list(skip_reasons)
         candidates = [file for file in files if not skip_reasons[file]]
         if len(candidates) > 1:
             auxiliary = set(filter(is_auxiliary, candidates))
@@ -133,7 +137,7 @@ def select_files(
             skip_reasons |= _find_other_splits(readable, path, split)
         for file, reason in skip_reasons.items():
             (selection.skipped[reason] if reason else selection.files).append(file)
-    selection.files = _remove_duplicates(selection.files)
+    selection.files = _remove_duplicates(selection.files, real_paths)
     for skipped_files in selection.skipped.values():
         skipped_files[:] = sorted(set(skipped_files).difference(selection.files))
     return selection
@@ -148,31 +152,45 @@ def get_split(file: Path, directory: Path) -> Split | None:
     return None
 
 
-def _walk_directory(directory: Path, visited: set[Path]) -> Iterator[Path]:
-    """The visible files under `directory`, by name. Symbolic links are followed once."""
-    for path in sorted(directory.iterdir()):
-        if path.name.startswith((".", "~$")):  # Excel's lock files start with ~$.
+def _walk_directory(
+    directory: Path,
+    visited: set[Path],
+    excluded_paths: set[Path],
+    real_paths: dict[Path, str],
+    is_unreleased: bool = False,
+) -> Iterator[tuple[Path, SkipReason | None]]:
+    """The visible files under `directory`, by name. Symbolic links are followed once.
+
+    real_paths: gets the path of each file without symbolic links.
+    """
+    real_directory = str(directory.resolve())
+    prefixes = tuple(os.path.join(path, "") for path in excluded_paths)
+    for entry in sorted(os.scandir(directory), key=lambda entry: os.path.normcase(entry.name)):
+        if entry.name.startswith((".", "~$")):  # Excel's lock files start with ~$.
             continue
-        if not path.is_dir():
-            yield path
-        elif path.resolve() not in visited:
-            visited.add(path.resolve())
-            yield from _walk_directory(path, visited)
+        path = directory / entry.name
+        # UD treebanks keep the sources of all their splits there.
+        is_skipped = is_unreleased or entry.name == "not-to-release"
+        if os.path.isdir(entry) if entry.is_symlink() else entry.is_dir():
+            if path.resolve() not in visited:
+                visited.add(path.resolve())
+                yield from _walk_directory(path, visited, excluded_paths, real_paths, is_skipped)
+            continue
+        real_path = real_paths[path] = (
+            os.path.realpath(path)
+            if entry.is_symlink()
+            else os.path.join(real_directory, entry.name)
+        )
+        is_excluded = (real_path + os.sep).startswith(prefixes)
+        yield path, SkipReason.EXCLUDED if is_excluded else _get_skip_reason(path, is_skipped)
 
 
-def _get_skip_reason(file: Path, directory: Path, excluded_paths: set[Path]) -> SkipReason | None:
-    if excluded_paths and not excluded_paths.isdisjoint(
-        # An excluded path that contains the directory itself, such as `.`, excludes nothing.
-        {file.resolve(), *file.resolve().parents}
-        - {directory.resolve(), *directory.resolve().parents}
-    ):
-        return SkipReason.EXCLUDED
-    # UD treebanks keep the sources of all their splits there.
-    if "not-to-release" in file.relative_to(directory).parts:
+def _get_skip_reason(file: Path, is_unreleased: bool) -> SkipReason | None:
+    if is_unreleased:
         return SkipReason.UNRELEASED
     if _DOCUMENTATION_NAME.fullmatch(file.name):
         return SkipReason.DOCUMENTATION
-    return None if file.is_file() and file.stat().st_size else SkipReason.EMPTY
+    return None if file.is_file() and os.path.getsize(file) else SkipReason.EMPTY
 
 
 def _filter_by_extension(files: list[Path], extensions: Collection[str]) -> list[Path]:
@@ -190,7 +208,7 @@ def _filter_dominant_extension(files: list[Path]) -> list[Path]:
 def _find_conversions(files: list[Path]) -> list[Path]:
     """The DocBins and shards that are next to a source file with the same stem."""
     docbins = _filter_by_extension(files, [".spacy"])
-    sources = set(files).difference(docbins)
+    sources = set(files).difference(docbins) if docbins else ()
     outputs = {strip_compression_suffix(file).with_suffix(".spacy") for file in sources}
     return [file for file in docbins if file in outputs or file.parent in outputs]
 
@@ -221,9 +239,9 @@ def _find_other_splits(files: list[Path], directory: Path, split: Split) -> dict
     }
 
 
-def _remove_duplicates(files: list[Path]) -> list[Path]:
+def _remove_duplicates(files: list[Path], real_paths: dict[Path, str]) -> list[Path]:
     """Keep the first path to each file."""
-    first_paths: dict[Path, Path] = {}
+    first_paths: dict[str, Path] = {}
     for file in files:
-        first_paths.setdefault(file.resolve(), file)
+        first_paths.setdefault(real_paths.get(file) or os.path.realpath(file), file)
     return list(first_paths.values())

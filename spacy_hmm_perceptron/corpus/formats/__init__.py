@@ -75,20 +75,19 @@ def read_chunks(file: InputFile) -> Iterator[Chunk]:
 
 def is_auxiliary_file(path: Path, options: ReadOptions) -> bool:
     """Whether a JSON file or a table holds something other than a corpus, such as its speakers."""
-    file = InputFile(path, replace(options, statistics=ReadStatistics(), progress=None))
     named = detection.find_format_by_extension(path, FORMATS.values())
+    if not named or not (named.name == "jsonl" or named.list_headings):
+        return False
+    file = InputFile(path, replace(options, statistics=ReadStatistics(), progress=None))
     with suppress(CorpusError):  # Reading the file reports the error.
-        if named and named.name == "jsonl":
+        if named.name == "jsonl":
             if (record := jsonl.peek_record(file)) is None:
                 return get_format_extension(path) == ".json"
             return not jsonl.is_corpus_record(record, options)
-        if named and named.list_headings:
-            sheets = (
-                (rows for _, rows in xlsx.read_sheets(file))
-                if named.write_file
-                else [delimited.read_delimited_rows(file)]
-            )
-            return not any(
-                is_corpus_table(list(islice(x, SAMPLE_WORD_COUNT)), options) for x in sheets
-            )
+        sheets = (
+            (rows for _, rows in xlsx.read_sheets(file))
+            if named.write_file
+            else [delimited.read_delimited_rows(file)]
+        )
+        return not any(is_corpus_table(list(islice(x, SAMPLE_WORD_COUNT)), options) for x in sheets)
     return False

@@ -1,12 +1,11 @@
 """What a format provides, and what its readers and writers exchange with `tag`."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol
-
-import numpy as np
 
 from ..data.batch import Batch, Document, make_batch
 from ..data.sentence import Sentence
@@ -139,11 +138,25 @@ class OutputBatch:
             text, sentences, self.is_copy, (), {}, self.sent_ids[selected], self.field_names
         )
 
+    def select_range(self, start: int, stop: int) -> OutputBatch:
+        """Some sentences of a batch of raw text that has no documents or ids yet."""
+        data, starts, stops = self.text.take(slice(start, stop))
+        first, last = (int(starts[0]), int(stops[-1])) if len(starts) else (0, 0)
+        paragraphs = self.paragraphs[
+            slice(*(bisect_left(self.paragraphs, x) for x in (start, stop)))
+        ]
+        return OutputBatch(
+            Slices(data[first:last], starts - first, stops - first),
+            self.sentences[start:stop],
+            paragraphs=[index - start for index in paragraphs],
+            field_names=self.field_names,
+        )
+
     def insert_prefixes(self, prefixes: dict[int, str]) -> bytes:
         """The text, with a prefix before some sentences, by their indices in ascending order."""
         data, parts = self.text.data, [b""] * (2 * len(prefixes) + 1)
         # There may be no sentence.
-        starts = np.append(self.text.starts, 0)[list(prefixes)].tolist()
+        starts = map([*self.text.starts.tolist(), 0].__getitem__, prefixes)
         parts[::2] = [data[start:stop] for start, stop in pairwise([0, *starts, len(data)])]
         parts[1::2] = map(str.encode, prefixes.values())
         return b"".join(parts)

@@ -30,14 +30,8 @@ _DATA_LINE = re.compile(r"^(?!#).*\S.*\n", re.MULTILINE)
 
 def find_format_by_extension(path: Path, formats: Iterable[Format]) -> Format | None:
     """The first of `formats` that has the extension of `path`."""
-    return next(
-        (
-            file_format
-            for file_format in formats
-            if get_format_extension(path) in file_format.extensions
-        ),
-        None,
-    )
+    extension = get_format_extension(path)
+    return next((item for item in formats if extension in item.extensions), None)
 
 
 def detect_format(file: InputFile, formats: Mapping[str, Format]) -> Format:

@@ -5,17 +5,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import batched
 from pathlib import Path
 
-from spacy.tokens import Doc, DocBin
-from spacy.vocab import Vocab
+lazy from spacy.tokens import Doc, DocBin
+lazy from spacy.vocab import Vocab
 
 from ...atomic_write import write_tree_atomically
-from ...serialization import preserve_gc_state
 from ..data.sentence import COLUMNS, Sentence
 from ..errors import CorpusError
 from ..files.streams import InputFile
-from ..spacy_docs.building import group_sentences, make_doc
-from ..spacy_docs.extraction import extract_sentences
 from .base import Format, OutputBatch, WriteOptions
+lazy from ...serialization import preserve_gc_state
+lazy from ..spacy_docs.building import group_sentences, make_doc
+lazy from ..spacy_docs.extraction import extract_sentences
 
 SHARD_WORDS = 250_000
 MAX_UNCOMPRESSED_BYTES = 1_000_000_000

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,7 @@ from .records import (
 )
 from .tables.layout import get_column_name, interpret_tag_columns
 from .text.paragraphs import TextSegments
+lazy from ...kernels.arrays import factorize_values
 
 type JsonRecord = dict[str, Any]
 
@@ -191,9 +193,11 @@ def render_jsonl(batch: Batch, options: WriteOptions) -> Slices:
     if batch.offsets is not None:
         starts, stops = map(Numbers, batch.offsets)
         parts += ', "offsets": [[', Rows(starts, ", ", stops, separator="], ["), "]]"
-    if batch.path is not None:
-        path = json.dumps(str(batch.path), ensure_ascii=False)
-        parts.append(', "source_file": ' + path.encode(errors="backslashreplace").decode())
+    if batch.sentence_paths:
+        paths, indices = factorize_values(batch.sentence_paths)
+        parts.append(Slices.join([_format_source(x).encode() for x in paths]).take(indices))
+    elif batch.path is not None:
+        parts.append(_format_source(batch.path))
     if batch.lines is not None:
         parts += ', "source_line": ', Numbers(batch.lines)
     if batch.records:
@@ -201,6 +205,11 @@ def render_jsonl(batch: Batch, options: WriteOptions) -> Slices:
         members = [f", {json.dumps(x, ensure_ascii=False)[1:-1]}" if x else "" for x in records]
         parts.append(Slices.join(list(map(str.encode, members))).take(indices))
     return render_sentences(batch, *parts, "}\n")
+
+
+def _format_source(path: Path) -> str:
+    name = json.dumps(str(path), ensure_ascii=False)
+    return ', "source_file": ' + name.encode(errors="backslashreplace").decode()
 
 
 def _render_multiwords(batch: Batch) -> list[Fragment | Rows]:

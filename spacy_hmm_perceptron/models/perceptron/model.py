@@ -33,7 +33,6 @@ from ..learning.weights import (
 from ..lexical.columns import LexicalAttributes
 from ..tagging.model import EncodedSequence, EncodedWordTypes, TaggerModel, WordTypes
 from .feature_groups import FeatureGroup, read_feature_groups
-from .feature_names import iter_named_features
 from .features import (
     MAX_CUSTOM_FEATURES,
     MAX_FACTORS,
@@ -44,6 +43,7 @@ from .features import (
 from .lexical_model import LexicalModel, LexiconIndex
 from .scoring import ContextArrays, bind_lattice_scorer, score_word_types
 lazy from .corrections import fit_corrections
+lazy from .feature_names import iter_named_features
 lazy from .training import fit_perceptron
 
 type WordFeatures = Callable[[str], Iterable[str]]

@@ -62,6 +62,8 @@ class Segmenter:
         self._bind_arrays(_allocate_scan_buffers(0, 1))
         if rules.special_cases:
             self._add_special_cases(rules.special_cases)
+        elif rules.token_match:
+            self._add_types([])  # Loads the kernel that the first match needs.
 
     def _add_special_cases(self, special_cases: Mapping[str, Sequence[str]]) -> None:
         type_ids = self._add_types([*special_cases], is_special=True).tolist()

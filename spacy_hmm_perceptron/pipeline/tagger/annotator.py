@@ -20,7 +20,7 @@ from ...corpus.spacy_docs.word_arrays import (
     write_extension,
 )
 from ...kernels.string_table import StringTable
-from ...models.data.token_array import FIRST_ATTR_COLUMN, ORTH_COLUMN, TokenArray
+from ...models.data.token_array import FIRST_ATTR_COLUMN, TokenArray
 from ...models.tagging.model import TaggerModel
 from ...models.tagging.predictor import EncodedTokens, Predictor, UserLexicon
 from ..component import WordColumns
@@ -63,18 +63,18 @@ class Annotator:
     @cached_property
     def predictor(self) -> Predictor:
         """The predictor for spaCy's keys, which are the same in every vocabulary."""
-        predictor = Predictor(self.model, self._user_lexicon)
-        predictor.preload_words(self._vocab.strings)
-        return predictor
+        return Predictor(self.model, self._user_lexicon)
 
     def load_kernels(self, confidence: bool) -> None:
-        """Do all the work that the first Doc would otherwise wait for."""
+        """Run every kernel that tagging uses."""
+        predictor, tokens = Predictor(self.model, {}), np.ones((1, FIRST_ATTR_COLUMN), np.uint64)
+        predict = predictor.predict_with_confidence if confidence else predictor.predict_labels
+        predict(tokens, {1: "X"})
+
+    def prepare_for_docs(self) -> None:
+        """Do the work that the first Doc would otherwise wait for."""
         self.get_label_keys(self._vocab)
-        tokens = np.zeros((1, FIRST_ATTR_COLUMN), np.uint64)
-        tokens[0, ORTH_COLUMN] = self._vocab.strings.add("X")
-        self.predictor.predict_labels(tokens, self._vocab.strings)
-        if confidence:
-            self.predictor.predict_with_confidence(tokens, self._vocab.strings)
+        self.predictor.preload_words(self._vocab.strings)
 
     def get_label_keys(self, vocab: Vocab) -> LabelKeys:
         """What to write for each label. A sourced component meets vocabularies not its own."""

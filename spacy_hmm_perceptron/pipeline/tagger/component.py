@@ -278,3 +278,7 @@ class SequenceTagger(TrainableComponent):
     def _load_kernels(self) -> None:
         if self._trainer.has_data:
             self._get_annotator().load_kernels(self.confidence)
+
+    def _prepare_for_docs(self) -> None:
+        if self._trainer.has_data:
+            self._get_annotator().prepare_for_docs()

@@ -17,11 +17,8 @@ from ...kernels.string_table import StringTable
 from ...models.segmentation.model import SegmentationModel
 from ...models.segmentation.segmenter import Segmentation, Segmenter
 from ...models.segmentation.tokens.token_match import TokenMatch
-from ...models.segmentation.training.fitting import create_untrained_model, fit_segmentation_model
 from ...serialization import State
 from ..component import SerializableComponent, get_training_seed, read_initial_examples
-from .doc_builder import DocBuilder
-from .gold import read_gold_tokens, read_language_hints
 from .registry import LEARNED_TOKENIZER
 from .rules import (
     TokenAttrs,
@@ -31,7 +28,14 @@ from .rules import (
     parse_special_case,
     select_norm_exceptions,
 )
+lazy from ...models.segmentation.training.fitting import (
+    create_untrained_model,
+    fit_segmentation_model,
+)
+lazy from .doc_builder import DocBuilder
+lazy from .gold import read_gold_tokens, read_language_hints
 
+_WARM_UP_TEXT = "\u00a0"  # Not ASCII, so that it goes through every kernel.
 _WRONG_CONFIG_MESSAGE = (
     "THIS IS A LEARNED TOKENIZER, BUT THE CONFIG NAMES ANOTHER. In config.cfg, under "
     f'[nlp.tokenizer], set @tokenizers = "{LEARNED_TOKENIZER}"'
@@ -145,7 +149,10 @@ class LearnedTokenizer(SerializableComponent):
         self._reset(model, self._rules)
 
     def _load_kernels(self) -> None:
-        self._create_segmenter(StringTable())
+        self._create_segmenter(StringTable()).scan_text(_WARM_UP_TEXT)
+
+    def _prepare_for_docs(self) -> None:
+        self(_WARM_UP_TEXT)
 
     def _get_model_path(self, path: Path) -> Path:
         """A file, as for spaCy's tokenizer. In formats 1 and 2 it is a directory."""

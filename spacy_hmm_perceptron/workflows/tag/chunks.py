@@ -1,21 +1,24 @@
 """The work of `tag` on one chunk, in any process: parse, annotate and format."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from ...corpus.data.batch import Batch
-from ...corpus.errors import CorpusError, ReadStatistics
+from ...corpus.errors import STDIN, CorpusError, ReadStatistics
 from ...corpus.files.streams import InputFile, ReadOptions
 from ...corpus.formats import read_chunks
 from ...corpus.formats.base import Chunk, Format, OutputBatch, ReadScope, WriteOptions
 from ...corpus.formats.conllu.fields import FIELD_BY_COLUMN
+from ...corpus.formats.text.paragraphs import CHUNK_LENGTH, TextChunk, join_text_chunks
 from ...corpus.spacy_docs.examples import has_learned_tokenizer
 from ...corpus.spacy_docs.multiword_modes import resolve_multiwords
 from ...pipeline.batch_annotation import BatchAnnotator
 from .selection import Uncertainties, measure_uncertainties
+
+_MAX_GROUP_LENGTH = CHUNK_LENGTH // 2  # In characters.
 
 
 class Task(NamedTuple):
@@ -53,6 +56,33 @@ def read_tasks(files: Sequence[Path], options: ReadOptions) -> Iterator[Task]:
             yield Task(path, None)
 
 
+def group_tasks(tasks: Iterable[Task]) -> Iterator[list[Task]]:
+    """Group the tasks of consecutive small files of raw text, and yield any other task alone."""
+    group: list[Task] = []
+    length = 0
+    for task in tasks:
+        chunk = task.chunk
+        if chunk is None and group:
+            group.append(task)
+            continue
+        is_joinable = (
+            isinstance(chunk, TextChunk)
+            and not chunk.text_segments.documents
+            and (task.path != STDIN and task.path.is_file())  # A pipe's writer may be waiting.
+            and chunk.is_valid()
+        )
+        if group and not (is_joinable and length < _MAX_GROUP_LENGTH):
+            yield group
+            group, length = [], 0
+        if is_joinable and isinstance(chunk, TextChunk):
+            group.append(task)
+            length += sum(map(len, chunk.text_segments.texts))
+        else:
+            yield [task]
+    if group:
+        yield group
+
+
 @dataclass
 class ChunkTagger:
     """is_selecting: sentences are to be ranked by uncertainty, and written apart."""
@@ -63,7 +93,23 @@ class ChunkTagger:
     skip_invalid: bool
     is_selecting: bool
 
-    def __call__(self, task: Task) -> Result:
+    def __call__(self, tasks: list[Task]) -> list[Result]:
+        """The results of a group from `group_tasks`."""
+        chunks = [task.chunk for task in tasks if isinstance(task.chunk, TextChunk)]
+        if len(chunks) < 2 or self.is_selecting:
+            return list(map(self._run_task, tasks))
+        self.annotator.replace_strings_if_full()
+        batch = self._annotate_chunk(join_text_chunks(chunks), ReadStatistics())
+        output, sentence_counts = self._format_batch(batch), Counter(batch.sentence_paths)
+        results, start, word_offsets = [], 0, batch.sentence_offsets.tolist()
+        for path in dict.fromkeys(task.path for task in tasks):
+            stop = start + sentence_counts[path]
+            word_count = word_offsets[stop] - word_offsets[start]
+            results.append(Result(path, output.select_range(start, stop), word_count=word_count))
+            start = stop
+        return results
+
+    def _run_task(self, task: Task) -> Result:
         result = Result(task.path)
         if task.chunk is None or isinstance(task.chunk, CorpusError):
             result.error = task.chunk

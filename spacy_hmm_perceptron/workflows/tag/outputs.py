@@ -1,5 +1,6 @@
 """Numbering, selecting and writing the results of `tag`, in the order of the input."""
 
+import os
 import re
 import unicodedata
 import zlib
@@ -23,8 +24,7 @@ _RESERVED_IN_SENT_ID = re.compile(r"[\s%:]")
 def get_document_id(path: Path, first_output: OutputBatch) -> str:
     """A name for an input, which differs between inputs that are tagged in separate runs."""
     if path != STDIN and path.is_file():
-        is_below = path.is_absolute() and path.is_relative_to(Path.cwd())
-        name = (path.relative_to(Path.cwd()) if is_below else path).as_posix()
+        name = path.as_posix().removeprefix(os.path.join(os.getcwd(), "").replace(os.sep, "/"))
         return unicodedata.normalize("NFC", name.encode(errors="backslashreplace").decode())
     # A pipe has no name, so its first sentence stands for it.
     first = first_output.select_sentence(0)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
-from itertools import groupby
+from itertools import chain, groupby
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -29,7 +29,7 @@ from ..console import (
     track_read_progress,
 )
 from ..output_paths import check_docbin_output, check_output_file
-from .chunks import ChunkTagger, Result, read_tasks
+from .chunks import ChunkTagger, Result, group_tasks, read_tasks
 from .directory import OutputDirectory, get_file_version
 from .outputs import assign_ids, select_outputs, write_outputs
 from .parallel import map_in_processes
@@ -212,10 +212,9 @@ class _TagRun:
                 keep_cells=self.options.keeps_cells,
                 text_field=settings.text_field,
             )
-            with closing(
-                map_in_processes(self.tagger, read_tasks(files, options), jobs)
-            ) as results:
-                yield results
+            groups = group_tasks(read_tasks(files, options))
+            with closing(map_in_processes(self.tagger, groups, jobs)) as results:
+                yield chain.from_iterable(results)
 
     def check_results(self, results: Iterable[Result], *, skip_files: bool) -> Iterator[Result]:
         """Count the results, and report or raise their errors."""

@@ -194,6 +194,26 @@ def test_batches_jobs_and_memory_limits_change_nothing(
     )
 
 
+@pytest.mark.parametrize("output_format", ["conllu", "vertical", "jsonl", "csv", "tagged"])
+@pytest.mark.parametrize("format", ["text", "lines"])
+def test_small_files_that_are_tagged_together_keep_their_own_output(
+    full_model, tmp_path, format, output_format
+):
+    contents = [RAW, " \n", "Il parle du livre.\n\nGo!", b"Fine.\n\ncaf\xe9", "We left.", "Yes"]
+    paths = [write_file(tmp_path, content, f"{i}.txt") for i, content in enumerate(contents)]
+    options = "--format", format, "--output-format", output_format, "--skip-invalid"
+    result = run_cli("tag", full_model, *paths, *options, "--output-directory", tmp_path / "out")
+    assert "3.txt:3" in result.stderr
+    for path in paths:
+        (output,) = (tmp_path / "out").glob(f"{path.stem}.*")
+        assert output.read_text("utf-8") == run_cli("tag", full_model, path, *options).stdout
+
+
+@pytest.mark.parametrize("text", ["04/09/87 03/09/87 04/09/87", "1/2 3/4 5/8", "a_1 a_2 a_3"])
+def test_dates_and_fractions_are_not_read_as_words_with_tags(model, text):
+    assert f"# text = {text}\n" in run_cli("tag", model, stdin=text).stdout
+
+
 @pytest.mark.parametrize("text", ["We go", conllu("1 We we\n2 go go _ _ _ 0 root")])
 def test_lemmas_heads_and_relations_of_other_components_are_written(model, tmp_path, text):
     add_component(model, tmp_path, "attach_to_first_word")

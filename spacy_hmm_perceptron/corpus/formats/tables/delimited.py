@@ -170,6 +170,8 @@ def read_delimited_chunks(file: InputFile) -> Iterator[Chunk]:
 
 def is_table(text: str) -> bool:
     """Whether `text` has a header above rows of its width, or a word and a tag on each line."""
+    if not ("\t" in text or '"' in text or _has_equal_last_rows(text)):
+        return False
     lines, options = list(enumerate(text.split("\n"), 1)), ReadOptions()
     delimiter = choose_delimiter(lines, options)
     rows = _parse_sample(lines, delimiter)
@@ -198,6 +200,14 @@ def is_table(text: str) -> bool:
         "".join(tags).isupper() and resembles_tags(words, tags) and len(set(tags)) < len(set(words))
     )
     return has_tags and len({len(row.cells) for row in rows}) == 1
+
+
+def _has_equal_last_rows(text: str) -> bool:
+    """Whether two unquoted rows of one width end `text`. Most prose fails this quick test."""
+    lines = [line for line in text.split("\n") if line.strip().strip(",;") and not _is_markup(line)]
+    return len(lines) > 1 and any(
+        len(_split_line(lines[-1], x)) == len(_split_line(lines[-2], x)) > 1 for x in _DELIMITERS
+    )
 
 
 def _create_format(name: str, extensions: tuple[str, ...], delimiter: str) -> Format:

@@ -24,6 +24,7 @@ _SAMPLE_LINE_COUNT = 200
 _MIN_LAYOUT_FRACTION = 0.9
 _ITEM = re.compile(r"[^ \t]+")
 _TAGGED_ITEM = re.compile(r"(?!\w+://).+[/_][^/_]{1,20}")
+_ALPHABETIC_TAG = re.compile(r"[/_][^\W\d_]")
 # The Chinese Treebank wraps sentences in lines such as <S ID=1> and </S>.
 _MARKUP_LINE = re.compile(r"\s*(?:</?[A-Za-z][^<>\t]*>|<(\w+)>[^\t]*</\1>)\s*")
 # The Penn Treebank gives each noun phrase a line in brackets, and rules off paragraphs.
@@ -102,8 +103,14 @@ def choose_separator(text: str) -> str | None:
 
 
 def is_tagged_text(text: str) -> bool:
-    """Whether every item of `text` ends in a separator and a short tag, and none is a URL."""
-    return len(items := _list_items(text)) > 2 and all(map(_TAGGED_ITEM.fullmatch, items))
+    """Whether every item of `text` ends in a separator and a short tag, and none is a URL.
+
+    Tags that are all numbers are those of dates, fractions or file names.
+    """
+    items = _list_items(text) if "/" in text or "_" in text else []
+    if len(items) <= 2 or not all(map(_TAGGED_ITEM.fullmatch, items)):
+        return False
+    return any(map(_ALPHABETIC_TAG.search, items))
 
 
 def _has_extra_fields(items: list[str], separator: str) -> bool:

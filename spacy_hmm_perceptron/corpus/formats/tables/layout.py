@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import chain, filterfalse, islice
 from typing import Any, NamedTuple
 
@@ -41,6 +42,7 @@ MISSING_VALUES = frozenset({"", "_", "<unknown>", "__UNDEF__"})
 VALUE_HINT = "; correct it, or name the column tag or _ in --columns, such as --columns word,tag"
 _PROBABILITY = re.compile(r"[01]\.\d+(\|[01]\.\d+)*")
 _CHUNK_LABEL = re.compile(r"O|[BIES]-.+")
+_MAX_HEADING_LENGTH = 200
 _MAX_WORD_LENGTH, _MAX_ABBREVIATION_LENGTH = 30, 4
 _MIN_UD_FRACTION, _MIN_FEATS_FRACTION = 0.95, 0.9
 _MIN_WORDS_TO_COMPARE = 20
@@ -72,6 +74,11 @@ def ensure_word_column(columns: ColumnNames) -> ColumnNames:
 
 def get_column_name(heading: str) -> str | None:
     """The column that a heading such as `POS tag` or `Tokens` stands for."""
+    return _look_up_heading(heading) if len(heading) <= _MAX_HEADING_LENGTH else None
+
+
+@lru_cache(maxsize=1 << 14)
+def _look_up_heading(heading: str) -> str | None:
     heading = _HEADING_NOISE.sub("", heading.casefold())
     return _COLUMN_BY_HEADING.get(heading) or _COLUMN_BY_HEADING.get(heading.removesuffix("s"))
 
@@ -86,8 +93,10 @@ def parse_header(cells: Sequence[str]) -> ColumnNames | None:
 
     A name may occur twice.
     """
-    headings = [_HEADING_NOISE.sub("", cell.casefold()) for cell in cells]
     names = list(map(get_column_name, cells))
+    if len(cells) < 2 or not any(names):
+        return None
+    headings = [_HEADING_NOISE.sub("", cell.casefold()) for cell in cells]
     if is_own_header(cells):
         own = (*PREDICTED_ATTRS, "word", "token", "upos", "xpos", "doc", "docid")
         names[2:] = [

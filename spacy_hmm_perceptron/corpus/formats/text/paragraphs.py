@@ -51,6 +51,7 @@ class TextChunk(NamedTuple):
     path: Path
     text_segments: TextSegments
     is_single_sentence: bool = False
+    segment_paths: Sequence[Path] = ()  # If the chunk joins several files.
 
     def read(self, strings: StringTable, statistics: ReadStatistics, scope: ReadScope) -> RawTexts:
         """The texts of the segments."""
@@ -60,6 +61,8 @@ class TextChunk(NamedTuple):
     def _restore_source(self, batch: Batch, indices: Indices) -> None:
         text_segments = self.text_segments
         batch.lines = np.array(text_segments.lines, np.int64)[indices]
+        if self.segment_paths:
+            batch.sentence_paths = list(map(self.segment_paths.__getitem__, indices.tolist()))
         if batch.offsets is not None:
             batch.offsets += batch.repeat_for_words(
                 np.array(text_segments.offsets, np.int64)[indices]
@@ -73,10 +76,15 @@ class TextChunk(NamedTuple):
                 if document := text_segments.documents[indices[index]]:
                     batch.documents[index] = document
 
+    def is_valid(self) -> bool:
+        """Whether every text can be tagged."""
+        texts = self.text_segments.texts
+        return is_valid_text("".join(texts)) and max(map(len, texts)) <= MAX_SENTENCE_WORDS
+
     def get_valid_texts(self, statistics: ReadStatistics) -> Sequence[str]:
         """The texts, of which an invalid one is reported and made empty."""
         texts = list(self.text_segments.texts)
-        if is_valid_text("".join(texts)) and max(map(len, texts)) <= MAX_SENTENCE_WORDS:
+        if self.is_valid():
             return texts
         for index, line in enumerate(self.text_segments.lines):
             block = TextBlock(self.path, line, texts[index])
@@ -91,8 +99,18 @@ class TextChunk(NamedTuple):
         return texts
 
 
+def join_text_chunks(chunks: Sequence[TextChunk]) -> TextChunk:
+    """One chunk for valid ones without records, which agree in `is_single_sentence`."""
+    columns = zip(*(chunk.text_segments for chunk in chunks), strict=True)
+    segments = TextSegments._make([*part for part in column] for column in columns)
+    paths = [*[chunk.path] * len(chunk.text_segments.texts) for chunk in chunks]
+    return chunks[0]._replace(text_segments=segments, segment_paths=paths)
+
+
 def divide_texts(texts: Sequence[str]) -> Iterator[slice]:
     """Divide `texts` into runs of about `CHUNK_LENGTH` characters."""
+    if sum(map(len, texts)) < CHUNK_LENGTH:
+        return iter([slice(None)] if texts else [])
     lengths = np.fromiter(map(len, texts), np.int64, len(texts))
     starts = np.flatnonzero(np.diff((lengths.cumsum() - lengths) // CHUNK_LENGTH, prepend=-1))
     return starmap(slice, pairwise([*starts.tolist(), len(texts)]))

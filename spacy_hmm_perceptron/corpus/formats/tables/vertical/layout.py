@@ -90,11 +90,11 @@ def parse_rows(lines: Iterable[bytes], first_line: int = 1) -> Iterator[Row]:
 
 def detect_vertical(text: str, *, needs_columns: bool = False) -> bool:
     """Whether `text` has structure tags, a word on each line, and either `<s>` or columns."""
+    if "<" not in text:
+        return False
     lines = text.encode().split(b"\n")
-    kinds, rows = (
-        set(map(classify_line, lines)),
-        [row.cells for row in parse_rows(lines) if row.cells],
-    )
+    kinds = set(map(classify_line, lines))
+    rows = [row.cells for row in parse_rows(lines) if row.cells]
     word_count = sum(len(row[0].split()) == 1 and "</" not in row[0] for row in rows)
     has_columns = all(len(row) > 1 and " " not in row[1] for row in rows)
     return word_count > _MIN_MATCHING_FRACTION * len(rows) and (
