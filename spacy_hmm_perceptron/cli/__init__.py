@@ -17,6 +17,7 @@ from ..errors import UserError
 from ..workflows.console import print_message
 from .align import run_align, run_project_tags
 from .classes import run_classes
+from .compile import run_compile
 from .convert import run_convert
 from .evaluate import run_evaluate
 from .help import PlainHelpCommand
@@ -103,6 +104,7 @@ for command in (
     run_classes,
     run_align,
     run_project_tags,
+    run_compile,
 ):
     name = command.__name__.removeprefix("run_").replace("_", "-")
     summary = (command.__doc__ or "").partition("\n\n")[0]

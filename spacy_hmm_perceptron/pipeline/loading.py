@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
-from spacy.util import is_package, load_config, load_meta
+from spacy.util import get_model_meta, get_package_path, is_package, load_config, load_meta
 
 from ..attributes import PREDICTED_ATTRS
 from ..errors import UserError
@@ -21,6 +21,16 @@ def load_tagging_pipeline(model: str, *, for_docs: bool = False) -> Language:
 
     for_docs: also fill the caches that only Docs use.
     """
+    list_component_names(model)  # Rejects a missing or corrupt one.
+    with PREPARES_FOR_DOCS.set(for_docs):
+        nlp = load_pipeline(model)
+    if not get_components_by_attr(nlp):
+        raise UserError(f"{model} has none of the components {', '.join(FACTORIES)}")
+    return nlp
+
+
+def list_component_names(model: str) -> list[str]:
+    """The components of a pipeline directory or package, without loading it."""
     if not (Path(model, "config.cfg").is_file() or is_package(model)):
         if (best_model := Path(model, "model-best")).is_dir():
             hint = f"did you mean {best_model}?"
@@ -31,13 +41,9 @@ def load_tagging_pipeline(model: str, *, for_docs: bool = False) -> Language:
                 f"spacy-hmm-perceptron train ud:English-EWT --attrs all --output {output}"
             )
         raise UserError(f"{model} is neither a pipeline's directory nor an installed one; {hint}")
-    if Path(model).is_dir():
-        _read_meta(Path(model))
-    with PREPARES_FOR_DOCS.set(for_docs):
-        nlp = load_pipeline(model)
-    if not get_components_by_attr(nlp):
-        raise UserError(f"{model} has none of the components {', '.join(FACTORIES)}")
-    return nlp
+    is_directory = Path(model).is_dir()
+    meta = _read_meta(Path(model)) if is_directory else get_model_meta(get_package_path(model))
+    return meta.get("components", [])
 
 
 def _read_meta(directory: Path) -> dict[str, Any]:

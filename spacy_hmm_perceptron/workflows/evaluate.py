@@ -14,7 +14,8 @@ from ..evaluation.metrics import compute_metrics
 from ..evaluation.predictions import check_gold_annotations, predict_sentences
 from ..evaluation.report import render_report
 from ..evaluation.tables import format_metrics, format_warnings
-from ..pipeline.loading import get_components_by_attr, list_pipeline_files, load_tagging_pipeline
+from ..pipeline.loading import get_components_by_attr, list_pipeline_files
+from .compile.run import load_with_compile_jobs
 from .console import print_message, report_skipped_files
 from .corpora import read_corpus
 from .output_paths import check_output_file
@@ -33,7 +34,7 @@ def evaluate_pipeline(
     outputs = [path for path in (metrics_path, report_path) if path]
     if len({path.resolve() for path in outputs}) < len(outputs):
         raise UserError("--output and --report name the same file")
-    nlp = load_tagging_pipeline(model)
+    nlp = load_with_compile_jobs(model)
     selection = select_corpus_files(resolve_treebanks(paths)[0], options, split=Split.TEST)
     files = report_skipped_files(selection)
     for path in outputs:

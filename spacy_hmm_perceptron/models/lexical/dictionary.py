@@ -7,12 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...kernels.hash_table import (
-    HashTable,
-    combine_hashes,
-    find_key,
-    index_keys,
-)
+from ...kernels.hash_table import HashTable, combine_hashes, find_key, index_keys
 from ...kernels.jit import compile_kernel, i64, u64
 from ...serialization import (
     State,

@@ -16,13 +16,7 @@ from ...kernels.simd import (
     store_accumulator,
 )
 from ..data.sequences import TypeIds
-from ..decoding.lattice import (
-    Candidates,
-    Lattice,
-    PositionCount,
-    copy_candidates,
-    prune_candidates,
-)
+from ..decoding.lattice import Candidates, Lattice, PositionCount, copy_candidates, prune_candidates
 from ..learning.updates import MAX_WEIGHT
 from ..learning.weights import (
     WEIGHTS_PER_CACHE_LINE,

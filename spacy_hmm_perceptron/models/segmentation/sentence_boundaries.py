@@ -16,13 +16,7 @@ from .sentence_positions import (
     skip_opening_marks,
 )
 from .tokens.records import Tokens, TokenTypes
-from .unicode.characters import (
-    CASELESS,
-    DIGIT,
-    LOWERCASE,
-    QUOTE,
-    UPPERCASE,
-)
+from .unicode.characters import CASELESS, DIGIT, LOWERCASE, QUOTE, UPPERCASE
 from .unicode.spans import NO_SEPARATOR, PARAGRAPH_SEPARATOR
 from .weight_layout import (
     CONTINUE_RULE_FEATURE,

@@ -1,7 +1,7 @@
 """Each language's tokenizer, including those that need a package that may be missing."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from pathlib import Path
 from traceback import walk_tb
@@ -101,16 +101,17 @@ def create_blank_pipeline(lang: str) -> Language:
         return spacy.blank(lang, config={"nlp": {"tokenizer": {"@tokenizers": DEFERRED_TOKENIZER}}})
 
 
-def load_pipeline(model: str) -> Language:
+def load_pipeline(model: str, exclude: Sequence[str] = ()) -> Language:
     """Load a pipeline, even one that was saved with a tokenizer whose package is missing here."""
     try:
-        return spacy.load(model)
+        return spacy.load(model, exclude=exclude)
     except ImportError as error:
         # spaCy's language modules raise this for a missing segmenter. Any other is a real failure.
         *_, (frame, _) = walk_tb(error.__traceback__)
         if not frame.f_globals["__name__"].startswith("spacy.lang."):
             raise
-    return spacy.load(model, config={"nlp.tokenizer": {"@tokenizers": DEFERRED_TOKENIZER}})
+    config = {"nlp.tokenizer": {"@tokenizers": DEFERRED_TOKENIZER}}
+    return spacy.load(model, exclude=exclude, config=config)
 
 
 def tokenize_in_chunks(nlp: Language, text: str) -> Doc:

@@ -19,7 +19,8 @@ from ...corpus.formats.conllu.writer import join_conllu_batches, render_conllu
 from ...corpus.resources.parallel_text import SentenceLinks, read_links, validate_links
 from ...errors import UserError
 from ...pipeline.batch_annotation import BatchAnnotator
-from ...pipeline.loading import get_components_by_attr, list_pipeline_files, load_tagging_pipeline
+from ...pipeline.loading import get_components_by_attr, list_pipeline_files
+from ..compile.run import load_with_compile_jobs
 from ..console import create_progress_bar, print_message
 from ..output_paths import check_output_file
 from .run import align_with_progress, create_word_splitter, parse_languages, read_bitext
@@ -45,7 +46,7 @@ def write_projected_tags(
     """Tag the source side with `model`, and write the target side with the tags that carry over."""
     inputs = [path for path in (source, target, alignments_path) if path]
     check_output_file(output, [*inputs, *list_pipeline_files(model)])
-    nlp = load_tagging_pipeline(model)
+    nlp = load_with_compile_jobs(model)
     # Morphological features seldom carry over to another language.
     attr = next(filter(get_components_by_attr(nlp).__contains__, ("pos", "tag")), None)
     if attr is None:

@@ -20,7 +20,8 @@ from ...corpus.formats.base import Format, WriteOptions
 from ...corpus.formats.detection import find_format_by_extension
 from ...errors import UserError
 from ...pipeline.batch_annotation import BatchAnnotator
-from ...pipeline.loading import list_pipeline_files, load_tagging_pipeline
+from ...pipeline.loading import list_pipeline_files
+from ..compile.run import load_with_compile_jobs
 from ..console import (
     create_read_statistics,
     format_dropped_counts,
@@ -29,10 +30,10 @@ from ..console import (
     track_read_progress,
 )
 from ..output_paths import check_docbin_output, check_output_file
+from ..parallel import map_in_processes
 from .chunks import ChunkTagger, Result, group_tasks, read_tasks
 from .directory import OutputDirectory, get_file_version
 from .outputs import assign_ids, select_outputs, write_outputs
-from .parallel import map_in_processes
 
 
 @dataclass(frozen=True)
@@ -176,7 +177,7 @@ class _TagRun:
     def __init__(self, model: str, settings: TagSettings, output_format: Format) -> None:
         self.settings, self.output_format = settings, output_format
         self.statistics = create_read_statistics(settings.skip_invalid)
-        nlp = load_tagging_pipeline(model)
+        nlp = load_with_compile_jobs(model)
         component: Any
         for _, component in nlp.pipeline if settings.keep_tags else ():
             if hasattr(component, "annotate_columns"):

@@ -1,9 +1,12 @@
 """Building a pipeline and fitting it to gold sentences."""
 
+import os
+import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import spacy
 from spacy.language import Language
@@ -77,18 +80,30 @@ def fit_pipeline(settings: PipelineSettings, sentences: Sequence[Sentence]) -> L
     nlp = create_pipeline(settings)
     is_learned = has_learned_tokenizer(nlp)
 
+    vocab_lock = threading.Lock()
+
     def iter_examples() -> Iterator[Example]:
         # Docs take several times the memory of the sentences, so each reader gets new ones.
         docs = make_reference_docs(nlp, sentences, _SENTENCES_PER_DOC, columns=PREDICTED_ATTRS)
-        for doc in docs:
-            yield Example(doc if is_learned else tokenize_reference(nlp, doc), doc)
+        examples = (Example(x if is_learned else tokenize_reference(nlp, x), x) for x in docs)
+        while True:
+            with vocab_lock:  # spaCy does not create lexemes atomically.
+                example = next(examples, None)
+            if example is None:
+                return
+            yield example
 
-    if is_learned:
-        cast(Any, nlp.tokenizer).initialize(iter_examples, nlp=nlp)
-    for name, component in nlp.pipeline:
-        resources: dict[str, Any] = {"dictionary": settings.dictionary}
-        if name != LEMMATIZER_FACTORY:
+    def initialize_part(name: str, part: Any) -> None:
+        resources: dict[str, Any] = (
+            {} if part is nlp.tokenizer else {"dictionary": settings.dictionary}
+        )
+        if name.endswith("_tagger"):
             resources["word_classes"] = settings.word_classes
-        resources = {key: path for key, path in resources.items() if path}
-        cast(Any, component).initialize(iter_examples, nlp=nlp, **resources)
+        part.initialize(iter_examples, nlp=nlp, **{key: x for key, x in resources.items() if x})
+
+    # The parts are independent, and kernels release the GIL. Unlike those of an executor, these
+    # threads do not delay the exit after Ctrl-C.
+    parts = nlp.pipeline + [("tokenizer", nlp.tokenizer)] * is_learned
+    with ThreadPool(min(len(parts), os.process_cpu_count() or 1) or 1) as pool:
+        pool.starmap(initialize_part, parts, chunksize=1)
     return nlp

@@ -28,12 +28,14 @@ from ...evaluation.predictions import (
 )
 from ...evaluation.tables import format_summary, format_warnings
 from ...pipeline.tokenization.language import is_supported_language
+from ..compile.run import compile_ahead
 from ..console import print_message, report_skipped_files
 from ..corpora import read_corpus
 from ..output_paths import check_pipeline_output
 from ..treebank_cache import Treebank, resolve_treebanks
 from .fitting import PipelineSettings, create_pipeline, fit_pipeline
 from .tokenizer_selection import select_tokenizer
+lazy from ..compile.jobs import list_training_jobs
 
 _ALL_ATTRS = ("all",)
 _UD_FILE_NAME = re.compile(r"([a-z]{2,3})_(\w+)-ud-")
@@ -64,6 +66,18 @@ def train_pipeline(
     fold_count: int | None = None,
 ) -> None:
     """Train on `paths`, save the pipeline, and print its dev or cross-validation scores."""
+    with compile_ahead(lambda: list_training_jobs(settings)):
+        _train_and_score(paths, output_directory, settings, options, dev_paths, fold_count)
+
+
+def _train_and_score(
+    paths: Sequence[Path],
+    output_directory: Path,
+    settings: PipelineSettings,
+    options: ReadOptions,
+    dev_paths: Sequence[Path],
+    fold_count: int | None,
+) -> None:
     if dev_paths and fold_count:
         raise UserError("give --dev or --folds, not both")
     check_pipeline_output(output_directory, [])

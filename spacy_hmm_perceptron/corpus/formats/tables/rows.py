@@ -10,13 +10,7 @@ from ...data.sentence import CELL_PREFIX, LONG_SENTENCE_MESSAGE, MAX_SENTENCE_WO
 from ...errors import CorpusError, ReadStatistics
 from ...files.streams import TextBlock
 from .joined import JOINED_WORDS
-from .layout import (
-    ID_COLUMNS,
-    IGNORED_COLUMN,
-    MISSING_VALUES,
-    ColumnNames,
-    clear_placeholder,
-)
+from .layout import ID_COLUMNS, IGNORED_COLUMN, MISSING_VALUES, ColumnNames, clear_placeholder
 
 
 class Row(NamedTuple):

@@ -11,13 +11,7 @@ from numpy.typing import NDArray
 from ....kernels.hash_table import combine_hashes
 from ....kernels.jit import compile_inline, compile_macro, i64, u64
 from ...text.code_points import hash_codes, hash_range, hash_suffix
-from ..lexicon import (
-    HEADWORD_SALT,
-    LemmaIndex,
-    find_lemma_value,
-    get_label,
-    is_entry_compatible,
-)
+from ..lexicon import HEADWORD_SALT, LemmaIndex, find_lemma_value, get_label, is_entry_compatible
 from ..words import FIRST_MORPH_FEATURE, LABEL_WIDTH, MORPH, POS, TAG
 from .analogies import (
     ENDING_SEED,
@@ -30,13 +24,7 @@ from .analogies import (
     measure_stem,
     measure_support,
 )
-from .variants import (
-    CHARACTERS,
-    DELETIONS,
-    DISTANCE_FROM_END,
-    ENTRY,
-    SIMILARITY,
-)
+from .variants import CHARACTERS, DELETIONS, DISTANCE_FROM_END, ENTRY, SIMILARITY
 
 FEATURE_COUNT = 1 << 20
 MAX_SHARED_FEATURES, MAX_CANDIDATE_FEATURES = 40, 49

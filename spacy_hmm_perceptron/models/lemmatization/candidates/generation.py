@@ -9,19 +9,9 @@ from ....kernels.hash_table import find_key
 from ....kernels.jit import compile_kernel, compile_subroutine
 from ...learning.ranking import RankingDataset, allocate_dataset
 from ...text.code_points import get_codes, hash_codes, hash_suffix
-from ..lexicon import (
-    LemmaIndex,
-    find_entries,
-    get_label,
-    is_entry_compatible,
-)
+from ..lexicon import LemmaIndex, find_entries, get_label, is_entry_compatible
 from ..words import POS, TAG, EncodedWords, WordArrays
-from .analogies import (
-    AnalogyIndex,
-    is_credible,
-    is_undoubling,
-    measure_stem,
-)
+from .analogies import AnalogyIndex, is_credible, is_undoubling, measure_stem
 from .edit_scripts import MAX_TRUNCATION, MAX_WORD_LENGTH, ScriptIndex, apply_edit_script
 from .features import (
     MAX_CANDIDATE_FEATURES,
@@ -32,13 +22,7 @@ from .features import (
     find_lexicon_evidence,
     is_known_lemma,
 )
-from .variants import (
-    ENTRY,
-    MAX_VARIANTS,
-    VariantIndex,
-    Variants,
-    find_variants,
-)
+from .variants import ENTRY, MAX_VARIANTS, VariantIndex, Variants, find_variants
 
 _MAX_CANDIDATES = 64
 _MAX_ENTRIES = 16  # Of one form, that supply candidates and features.

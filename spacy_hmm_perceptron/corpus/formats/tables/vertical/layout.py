@@ -12,11 +12,7 @@ from typing import NamedTuple
 from ....errors import ReadStatistics
 from ....files.streams import InputFile
 from ..boundaries import mark_sentence_starts
-from ..layout import (
-    SAMPLE_WORD_COUNT,
-    OnlyTagColumn,
-    find_only_tag_column,
-)
+from ..layout import SAMPLE_WORD_COUNT, OnlyTagColumn, find_only_tag_column
 from ..reading import TableLayout, infer_table_layout
 from ..rows import Row, build_sentences
 

@@ -1,15 +1,17 @@
-"""Mapping a function over a stream in several processes, in order and in bounded memory."""
+"""Running functions in other processes, which end with this one."""
 
+import logging
 import multiprocessing
 import os
 import signal
 import sys
 import threading
 import traceback
+import warnings
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 from queue import SimpleQueue
 from typing import Any
@@ -22,10 +24,11 @@ _START_METHOD = "fork" if sys.platform == "linux" else None
 def map_in_processes[Item, Result](
     function: Callable[[Item], Result], items: Iterable[Item], worker_count: int
 ) -> Generator[Result]:
-    """`map(function, items)`. Each worker receives `function` once, and keeps what it caches.
+    """`map(function, items)`, in order and in bounded memory.
 
-    Each also has a pipe of its own, which closes if it dies. With ProcessPoolExecutor's shared
-    one, the parent would wait for the rest of a half-written result forever.
+    Each worker receives `function` once, and keeps what it caches. It also has a pipe of its own,
+    which closes if it dies. With ProcessPoolExecutor's shared one, the parent would wait for the
+    rest of a half-written result forever.
     """
     if worker_count == 1:
         yield from map(function, items)
@@ -71,11 +74,35 @@ def _call_worker(idle_connections: SimpleQueue[Connection], item: Any) -> Any:
     return result
 
 
-def _run_worker(function: Callable[[Any], Any], connection: Connection) -> None:
+@contextmanager
+def run_in_background(function: Callable[[], object]) -> Iterator[None]:
+    """Run `function` in a new interpreter until the block ends, and ignore its result."""
+    process = multiprocessing.get_context("spawn").Process(target=_run_silently, args=(function,))
+    process.start()
+    try:
+        yield
+    finally:
+        process.kill()
+        process.join()
+
+
+def _run_silently(function: Callable[[], object]) -> None:
+    _follow_parent()
+    logging.disable()
+    warnings.simplefilter("ignore")
+    with suppress(Exception):
+        function()
+
+
+def _follow_parent() -> None:
     # Ctrl-C reaches every process of the group; the parent alone decides how to exit.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _run_worker(function: Callable[[Any], Any], connection: Connection) -> None:
+    _follow_parent()
     with suppress(EOFError, ConnectionError):  # The parent has gone.
         while True:
             item = connection.recv()
