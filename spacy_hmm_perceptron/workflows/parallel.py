@@ -1,5 +1,6 @@
 """Running functions in other processes, which end with this one."""
 
+import gc
 import logging
 import multiprocessing
 import os
@@ -77,7 +78,9 @@ def _call_worker(idle_connections: SimpleQueue[Connection], item: Any) -> Any:
 @contextmanager
 def run_in_background(function: Callable[[], object]) -> Iterator[None]:
     """Run `function` in a new interpreter until the block ends, and ignore its result."""
-    process = multiprocessing.get_context("spawn").Process(target=_run_silently, args=(function,))
+    process = multiprocessing.get_context("spawn").Process(
+        target=_run_silently, args=(function, gc.get_threshold())
+    )
     process.start()
     try:
         yield
@@ -86,7 +89,8 @@ def run_in_background(function: Callable[[], object]) -> Iterator[None]:
         process.join()
 
 
-def _run_silently(function: Callable[[], object]) -> None:
+def _run_silently(function: Callable[[], object], gc_threshold: tuple[int, ...]) -> None:
+    gc.set_threshold(*gc_threshold)
     _follow_parent()
     logging.disable()
     warnings.simplefilter("ignore")

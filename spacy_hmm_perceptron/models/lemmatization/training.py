@@ -98,6 +98,7 @@ def fit_model(corpus: EntryTable, dictionary: LemmaDictionary, seed: int) -> Lem
     dropouts = rng.random((len(examples), 2)) < (_DICTIONARY_DROPOUT, _LEMMA_DROPOUT)
     candidates = generate_candidates(model.indexes, words, examples, dropouts)
     _fit_weights(model, _mark_gold_candidates(candidates, model.lexicon.unmarked_hashes[entries]))
+    del candidates
 
     capitalized = list(filter(words.has_capitals, examples.tolist()))
     dataset = build_casing_dataset(words, capitalized)

@@ -15,6 +15,7 @@ _MIN_HELD_OUT, _MAX_HELD_OUT, _MAX_TRAINING = 300, 15_000, 40_000
 _CHUNK_COUNT = 20  # Long chunks differ from the rest in topic, as new text will.
 # A corpus that is a smaller fraction of the model's data leaves the temperature as it is.
 _MIN_NEW_FRACTION = 0.1
+_MAX_TEMPERATURE_RATIO, _BISECTION_STEPS = 8, 4  # The rest is interpolated.
 
 
 def fit_calibrated_model[Model: TaggerModel](
@@ -52,9 +53,13 @@ def fit_temperature(model: TaggerModel, held_out: EncodedCorpus) -> float:
     predicted = lattice.find_candidates(states)[has_label]
     correct_count = np.count_nonzero(model.state_labels[states] == held_out.labels)
     accuracy = correct_count / (len(predicted) + 1)  # No finite test shows an accuracy of 1.
-    low, high = type(model).temperature / 8, type(model).temperature * 8
-    for _ in range(8):
-        middle = (low * high) ** 0.5
-        posteriors, _ = run_forward_backward(lattice, model.transitions, nodes, 1 / middle)
-        low, high = (middle, high) if posteriors[predicted].mean() > accuracy else (low, middle)
-    return float((low * high) ** 0.5)
+    # The confidence at each log temperature. The two bounds stand for all that lie beyond them.
+    center, radius = np.log(type(model).temperature), np.log(_MAX_TEMPERATURE_RATIO)
+    low, high = center - radius, center + radius
+    confidences = {low: 1.0, high: 0.0}
+    for _ in range(_BISECTION_STEPS):
+        middle = (low + high) / 2
+        posteriors, _ = run_forward_backward(lattice, model.transitions, nodes, np.exp(-middle))
+        confidences[middle] = posteriors[predicted].mean()
+        low, high = (middle, high) if confidences[middle] > accuracy else (low, middle)
+    return float(np.exp(np.interp(accuracy, [confidences[high], confidences[low]], [high, low])))

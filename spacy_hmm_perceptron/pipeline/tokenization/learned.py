@@ -17,6 +17,7 @@ from ...kernels.string_table import StringTable
 from ...models.segmentation.model import SegmentationModel
 from ...models.segmentation.segmenter import Segmentation, Segmenter
 from ...models.segmentation.tokens.token_match import TokenMatch
+from ...models.segmentation.unicode.characters import encode_text
 from ...serialization import State
 from ..component import SerializableComponent, get_training_seed, read_initial_examples
 from .registry import LEARNED_TOKENIZER
@@ -149,7 +150,8 @@ class LearnedTokenizer(SerializableComponent):
         self._reset(model, self._rules)
 
     def _load_kernels(self) -> None:
-        self._create_segmenter(StringTable()).scan_text(_WARM_UP_TEXT)
+        data = encode_text(_WARM_UP_TEXT)
+        self._create_segmenter(StringTable()).find_words(data, np.array([0, len(data)]))
 
     def _prepare_for_docs(self) -> None:
         self(_WARM_UP_TEXT)

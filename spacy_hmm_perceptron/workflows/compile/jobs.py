@@ -21,6 +21,7 @@ from ...kernels.string_table import StringTable
 from ...models.alignment.aligner import align_words
 from ...models.clustering.bigrams import count_bigrams
 from ...models.clustering.exchange import induce_classes
+from ...models.segmentation.unicode.graphemes import split_graphemes
 from ...pipeline.loading import list_component_names
 from ...pipeline.tokenization.language import load_pipeline
 from ...pipeline.tokenization.learned import LearnedTokenizer
@@ -47,7 +48,7 @@ def run_tokenizer() -> None:
     """Tokenizing, to a Doc and to arrays."""
     tokenizer = LearnedTokenizer(Vocab())
     tokenizer.add_special_case("é", [{"ORTH": "é"}])
-    tokenizer("é")
+    tokenizer("".join(split_graphemes("é")))
     tokenizer.tokenize_bytes(np.zeros(0, np.uint8), np.zeros(1, np.int64), StringTable())
 
 

@@ -40,11 +40,12 @@ def compile_ahead(list_jobs: Callable[[], Sequence[Job]]) -> Iterator[None]:
 
     list_jobs: the block starts on the first job's kernels, so the others run from the last back.
     """
-    process_count = (os.process_cpu_count() or 1) - 1
+    process_count, process_id = (os.process_cpu_count() or 1) - 1, os.getpid()
     with ExitStack() as exit_stack:
 
         def start_jobs() -> None:
-            if process_count and is_cache_writable() and (jobs := list_jobs()[:0:-1]):
+            is_useful = process_count and os.getpid() == process_id and is_cache_writable()
+            if is_useful and (jobs := list_jobs()[:0:-1]):
                 exit_stack.enter_context(run_in_background(partial(_run_jobs, jobs, process_count)))
 
         with call_on_cache_miss(start_jobs):

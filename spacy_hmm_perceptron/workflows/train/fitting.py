@@ -1,10 +1,9 @@
 """Building a pipeline and fitting it to gold sentences."""
 
 import os
-import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from multiprocessing.pool import ThreadPool
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -24,8 +23,11 @@ from ...errors import UserError
 from ...pipeline.loading import LEMMATIZER_FACTORY
 from ...pipeline.tokenization.language import create_blank_pipeline, is_supported_language
 from ...pipeline.tokenization.registry import LEARNED_TOKENIZER
+from ..parallel import map_in_processes
 
 _SENTENCES_PER_DOC = 100
+_MIN_PARALLEL_WORDS = 15_000  # A smaller corpus is learned before a process has started.
+_TOKENIZER = "tokenizer"
 
 
 @dataclass(frozen=True)
@@ -76,34 +78,39 @@ def create_pipeline(settings: PipelineSettings) -> Language:
 
 
 def fit_pipeline(settings: PipelineSettings, sentences: Sequence[Sentence]) -> Language:
-    """Create a pipeline, and train its tokenizer and its components on `sentences`."""
-    nlp = create_pipeline(settings)
-    is_learned = has_learned_tokenizer(nlp)
+    """Create a pipeline, and train its tokenizer and its components on `sentences`.
 
-    vocab_lock = threading.Lock()
+    They are independent, so each is trained on a core of its own, if there are enough.
+    """
+    nlp = create_pipeline(settings)
+    parts = _get_parts(nlp)
+    is_large = sum(len(sentence.words) for sentence in sentences) >= _MIN_PARALLEL_WORDS
+    process_count = min(len(parts), os.process_cpu_count() or 1) if is_large else 1
+    models = map_in_processes(partial(_fit_part, settings, sentences), parts, process_count)
+    for part, model in zip(parts.values(), list(models), strict=True):
+        part.from_bytes(model)
+    return nlp
+
+
+def _get_parts(nlp: Language) -> dict[str, Any]:
+    """What can be trained, by name. In one process, this order needs the least memory."""
+    parts: dict[str, Any] = dict(reversed(nlp.pipeline))
+    return parts | {_TOKENIZER: nlp.tokenizer} if has_learned_tokenizer(nlp) else parts
+
+
+def _fit_part(settings: PipelineSettings, sentences: Sequence[Sentence], name: str) -> bytes:
+    nlp = create_pipeline(settings)
+    is_learned, part = has_learned_tokenizer(nlp), _get_parts(nlp)[name]
 
     def iter_examples() -> Iterator[Example]:
-        # Docs take several times the memory of the sentences, so each reader gets new ones.
         docs = make_reference_docs(nlp, sentences, _SENTENCES_PER_DOC, columns=PREDICTED_ATTRS)
-        examples = (Example(x if is_learned else tokenize_reference(nlp, x), x) for x in docs)
-        while True:
-            with vocab_lock:  # spaCy does not create lexemes atomically.
-                example = next(examples, None)
-            if example is None:
-                return
-            yield example
+        for doc in docs:
+            yield Example(doc if is_learned else tokenize_reference(nlp, doc), doc)
 
-    def initialize_part(name: str, part: Any) -> None:
-        resources: dict[str, Any] = (
-            {} if part is nlp.tokenizer else {"dictionary": settings.dictionary}
-        )
-        if name.endswith("_tagger"):
-            resources["word_classes"] = settings.word_classes
-        part.initialize(iter_examples, nlp=nlp, **{key: x for key, x in resources.items() if x})
-
-    # The parts are independent, and kernels release the GIL. Unlike those of an executor, these
-    # threads do not delay the exit after Ctrl-C.
-    parts = nlp.pipeline + [("tokenizer", nlp.tokenizer)] * is_learned
-    with ThreadPool(min(len(parts), os.process_cpu_count() or 1) or 1) as pool:
-        pool.starmap(initialize_part, parts, chunksize=1)
-    return nlp
+    resources: dict[str, Any] = {}
+    if name != _TOKENIZER:
+        resources["dictionary"] = settings.dictionary
+    if name not in (_TOKENIZER, LEMMATIZER_FACTORY):
+        resources["word_classes"] = settings.word_classes
+    part.initialize(iter_examples, nlp=nlp, **resources)
+    return part.to_bytes()

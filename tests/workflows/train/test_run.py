@@ -1,15 +1,19 @@
 """What `train` learns."""
 
+import os
 import random
 import shutil
 import sys
+from functools import partial
 from itertools import product
 
 import pytest
 import spacy
 
+from spacy_hmm_perceptron.workflows.train import fitting
+
 from ...corpus.helpers import FRENCH, conllu, write_file
-from ...helpers import DEV, TRAIN, run_cli, run_failing_cli
+from ...helpers import DEV, TRAIN, run_cli, run_failing_cli, snapshot_directory
 
 LEARNED_TOKENIZER = "spacy_hmm_perceptron.Tokenizer.v1"
 TAGGED_OUTPUT = ("--output-format", "tagged")
@@ -175,3 +179,15 @@ def test_invalid_options_save_nothing(tmp_path, options, message):
     corpus = write_file(tmp_path, "a/DT b/NN\n" * 3, "a.pos")
     assert message in run_failing_cli("train", corpus, "--output", "model", *options)
     assert list(tmp_path.iterdir()) == [corpus]
+
+
+@pytest.mark.parametrize("tokenizer", ["learned", "spacy"])
+def test_the_number_of_cores_changes_no_byte(tmp_path, monkeypatch, tokenizer):
+    monkeypatch.setattr(fitting, "_MIN_PARALLEL_WORDS", 0)
+    contents = []
+    for core_count in (1, 3):
+        monkeypatch.setattr(os, "process_cpu_count", partial(int, core_count))
+        output = tmp_path / str(core_count)
+        run_cli("train", TRAIN, "--attrs", "all", "--tokenizer", tokenizer, "--output", output)
+        contents.append(sorted(filter(None, snapshot_directory(output).values())))
+    assert contents[0] == contents[1]
