@@ -4,7 +4,9 @@ import pytest
 import spacy
 from spacy.training.initialize import init_nlp
 
+from spacy_hmm_perceptron.corpus.formats import read_sentences
 from spacy_hmm_perceptron.corpus.training import create_corpus
+from spacy_hmm_perceptron.workflows.train.fitting import PipelineSettings, fit_pipeline
 
 from ..helpers import ROOT
 
@@ -32,3 +34,14 @@ def test_accuracy(test_data_directory, config, treebank, floors):
     scores = nlp.evaluate(create_corpus(f"{stem}-test.conllu", gold_preproc=True)(nlp))
     for attr, floor in floors.items():
         assert 100 * scores[f"{attr}_acc"] >= floor
+
+
+def test_context_can_give_a_rare_word_a_tag_that_it_lacked(test_data_directory):
+    sentences = list(
+        read_sentences(test_data_directory / "treebanks/en_ewt/en_ewt-ud-train.conllu")
+    )
+    nlp = fit_pipeline(
+        PipelineSettings(("pos", "tag", "morph", "lemma"), "en", "learned"), sentences
+    )
+    token = nlp("She is entertaining the heroes.")[2]
+    assert (token.pos_, token.lemma_) == ("VERB", "entertain")

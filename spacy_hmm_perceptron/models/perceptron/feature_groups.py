@@ -12,17 +12,20 @@ class FeatureGroup(StrEnum):
     DISTANT_WORDS = "distant_words"  # Pairs with words beyond the window, and of top labels.
     MORE_CANDIDATES = "more_candidates"
     STEMS = "stems"  # The labels of training words that share an infrequent word's stem.
+    WIDE_BEAM = "wide_beam"  # Keeps a label that a rare word lacked, until its context is scored.
 
 
 def choose_feature_groups(labels: LabelSet) -> frozenset[FeatureGroup]:
     """The groups for a new model. Labels that have a single factor get none."""
     if all(len(factors) == 1 for factors in labels.factors):
         return frozenset()
-    # The other two slow tagging, and gain little unless nouns have case.
+    # Each group but the stems slows tagging, and gains only where nouns have case, or lack it.
     has_case = "pos" in labels.attrs and any(
         "NOUN" in label and "Case=" in label[-1] for label in labels.values
     )
-    return frozenset(FeatureGroup if has_case else [FeatureGroup.STEMS])
+    if has_case:
+        return frozenset(FeatureGroup) - {FeatureGroup.WIDE_BEAM}
+    return frozenset([FeatureGroup.STEMS, FeatureGroup.WIDE_BEAM])
 
 
 def read_feature_groups(state: State) -> frozenset[FeatureGroup]:

@@ -51,6 +51,7 @@ type WordFeatures = Callable[[str], Iterable[str]]
 BOUNDARY_FACTOR = "boundary"
 
 _BEAM_THRESHOLD = 120.0 * UPDATE_SIZE
+_WIDE_BEAM_RATIO = 1.25
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -129,9 +130,15 @@ class Perceptron(TaggerModel):
         return sum(map(len, self.labels.factors)) / len(self.labels)
 
     @cached_property
-    def beam_threshold(self) -> float:
+    def narrow_beam_threshold(self) -> float:
         """Scores are sums over factors, so more factors spread them further."""
         return _BEAM_THRESHOLD * (1 + self.factors_per_label) / 2
+
+    @cached_property
+    def beam_threshold(self) -> float:
+        """How far below the best a candidate or a partial path may score in tagging."""
+        is_wide = FeatureGroup.WIDE_BEAM in self.feature_groups
+        return self.narrow_beam_threshold * (_WIDE_BEAM_RATIO if is_wide else 1)
 
     @cached_property
     def transitions(self) -> Transitions:

@@ -32,7 +32,7 @@ class _JackknifeSetting(NamedTuple):
 
 
 _MIN_EPOCHS, _MAX_EPOCHS = 6, 12
-_BEAM_FRACTION = 0.5  # Of the tagging beam.
+_BEAM_FRACTION = 0.5  # Of the narrow tagging beam.
 _COARSE_MARGIN, _FINE_MARGIN = 50 * UPDATE_SIZE, 40 * UPDATE_SIZE
 _DROPOUT = 0.2
 # Epochs cycle through these, so that a word is known in some and unknown in others.
@@ -84,7 +84,7 @@ def fit_perceptron(
             margins=margins,
             dropout=_DROPOUT,
             order=model.order,
-            beam_threshold=_BEAM_FRACTION * model.beam_threshold,
+            beam_threshold=_BEAM_FRACTION * model.narrow_beam_threshold,
         )
         dropout_seed = int(rng.integers(1 << 62))
         for epoch in range(epoch_count):

@@ -13,6 +13,7 @@ Each is one bit, which saved models depend on.
     FRACTIONS,
     LANGUAGE_NAMES,
     DOMAINS,
-) = _GROUPS = tuple(1 << bit for bit in range(8))
+    ENTITIES,
+) = _GROUPS = tuple(1 << bit for bit in range(9))
 ALL_GROUPS = sum(_GROUPS)
-TOKEN_KINDS = EMOTICONS, MENTIONS, HASHTAGS, FRACTIONS, LANGUAGE_NAMES, DOMAINS
+TOKEN_KINDS = EMOTICONS, MENTIONS, HASHTAGS, FRACTIONS, LANGUAGE_NAMES, DOMAINS, ENTITIES

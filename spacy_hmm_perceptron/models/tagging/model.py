@@ -23,6 +23,7 @@ from ..lexical.lexicon import Lexicon
 from ..lexical.orthography import extract_orthographic_attributes
 from ..lexical.word_classes import WordClasses
 from ..text.normalization import normalize_words
+from .default_tags import DefaultTags
 
 _CASE_INDEPENDENT_FLAGS = (
     sequences.IS_SPACE | sequences.IS_SENTENCE_FINAL | sequences.STARTS_WITH_LETTER
@@ -74,6 +75,7 @@ class TaggerModel(ABC):
     temperature: float = 1.0
     # False in models from format 1, which see each spelling and each case as it is.
     normalizes: bool = True
+    default_tags: DefaultTags = field(default_factory=DefaultTags)
 
     @abstractmethod
     def create_untrained(self, labels: LabelSet) -> TaggerModel:
@@ -146,6 +148,7 @@ class TaggerModel(ABC):
             "labels": self.labels.values,
             "temperature": self.temperature,
             "normalizes": self.normalizes,
+            **self.default_tags.to_state(),
             **self.lexicon.to_state(),
             **self.classes.to_state(),
             **self.dictionary.to_state(),
@@ -161,6 +164,7 @@ class TaggerModel(ABC):
             "labels": labels,
             "temperature": state["temperature"],
             "normalizes": read_field(state, "normalizes", bool),
+            "default_tags": DefaultTags.from_state(state),
             "lexicon": Lexicon.from_state(state, len(labels)),
             "classes": WordClasses.from_state(state),
             "dictionary": Dictionary.from_state(state),

@@ -121,16 +121,19 @@ class Predictor:
             labels = (tuple(map(strings.__getitem__, keys)) for keys in values[indices].tolist())
             presets = dict(zip(indices.tolist(), labels, strict=True))
         word_types = WordTypes(self.model.normalize_words(words), is_caseless)
-        is_constrained = presets or self._user_lexicon
-        return self._constrain_words(word_types, presets) if is_constrained else word_types
+        return self._constrain_words(word_types, presets)
 
     def _constrain_words(self, word_types: WordTypes, presets: dict[int, Label]) -> WordTypes:
-        listed = {}
-        words = word_types.words if self._user_lexicon else ()
-        for index, (word, folded) in enumerate(
-            zip(words, fold_case(words, self._has_dotless_i), strict=True)
+        words, known_words = word_types.words, self.model.lexicon.count_by_word
+        listed = {
+            index: tags
+            for index, tags in enumerate(map(self.model.default_tags.get_tags, words))
+            if tags and not (words[index] in known_words or words[index].lower() in known_words)
+        }
+        for index, folded in enumerate(
+            fold_case(words, self._has_dotless_i) if self._user_lexicon else ()
         ):
-            names = self._user_lexicon.get(word)
+            names = self._user_lexicon.get(words[index])
             if not names and word_types.is_caseless[index]:
                 names = self._caseless_user_lexicon.get(folded)
             if names:

@@ -13,6 +13,7 @@ from spacy.tokens import Doc, Span, Token
 from spacy.training import Example
 
 from ...corpus.resources.dictionary import load_dictionary, read_tag_lexicon
+from ...corpus.resources.lookups import FUNCTION_WORD_TAG
 from ...corpus.resources.word_classes import read_word_classes
 from ...corpus.spacy_docs.arrays import intern_attr_values
 from ...corpus.spacy_docs.examples import has_learned_tokenizer
@@ -22,6 +23,7 @@ from ...models.data.labels import Label
 from ...models.data.token_array import SENT_START_COLUMN
 from ...models.lexical.dictionary import Dictionary
 from ...models.lexical.word_classes import WordClasses
+from ...models.tagging.default_tags import DefaultTags
 from ...models.tagging.explanation import Explanation, explain_prediction
 from ...models.tagging.fingerprints import FingerprintIndex, compute_fingerprints
 from ...models.tagging.model import TaggerModel, migrate_from_format_1
@@ -231,7 +233,12 @@ class SequenceTagger(TrainableComponent):
         if dictionary:
             entries = load_dictionary(dictionary, self.vocab.lang, nlp)
             words, tags = [entry.word for entry in entries], [entry.tag for entry in entries]
-            model = replace(model, dictionary=Dictionary.from_entries(words, tags))
+            function_words = frozenset(x.word for x in entries if x.tag == FUNCTION_WORD_TAG)
+            model = replace(
+                model,
+                dictionary=Dictionary.from_entries(words, tags),
+                default_tags=DefaultTags(function_words=function_words),
+            )
         trainer = BufferedTrainer(model, get_training_seed(nlp))
         gold = list(read_gold_arrays(examples, self.attrs, self.learns_predicted_tokens))
         if gold and not labels:

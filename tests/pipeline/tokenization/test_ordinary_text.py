@@ -48,6 +48,7 @@ def treebanks(test_data_directory):
         "fun|:-)) :D <3 ^_^ ;p >:( (:",
         "(|@a_b1|, #topic|!",
         "1/2|, C++|, C#|)",
+        "&gt;|&gt; you &amp; me|&#39;",
         "lemonde.fr|, bbc.co.uk/news|. my-site.info|?",
     ],
 )
@@ -59,7 +60,14 @@ def test_conventional_tokens_stay_whole(name, expected):
 
 @pytest.mark.parametrize(
     ("text", "part"),
-    [("note:(a)", ":("), ("1:3", ":3"), ("1/2/2020", "1/2"), ("3.5/10", "5/10"), ("a:pq", ":p")],
+    [
+        ("note:(a)", ":("),
+        ("1:3", ":3"),
+        ("1/2/2020", "1/2"),
+        ("3.5/10", "5/10"),
+        ("a:pq", ":p"),
+        ("AT&T;", "&T;"),
+    ],
 )
 def test_parts_of_other_tokens_are_not_conventional(text, part):
     assert part not in get_token_texts(load_pipeline("en")(text))
@@ -130,6 +138,19 @@ def test_french_clitics_that_the_treebank_lacks(treebanks):
     expected = "Où vas|-tu ? Je t’|aime|. Il pense qu' il vient au rendez-vous"
     doc = treebanks("fr_sequoia")[0](expected.replace("|", ""))
     assert get_token_texts(doc) == re.split("[| ]", expected)
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        "Donne|-le|à|ton|frère|sur-le-champ",
+        "C '|est|l '|eau|qu '|il|boit",
+        "Il|dit|'|oui|'|à|'|la|'|dame",
+    ],
+)
+def test_french_pronouns_after_a_hyphen_and_spaced_apostrophes(treebanks, expected):
+    text = re.sub(r"\|(?!-)", " ", expected).replace("|", "")
+    assert get_token_texts(treebanks("fr_sequoia")[0](text)) == expected.split("|")
 
 
 def test_english_text(treebanks):

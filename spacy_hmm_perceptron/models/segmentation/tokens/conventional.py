@@ -1,11 +1,19 @@
-"""Tokens that any reader sees as one: `:-)`, `@name`, `#topic`, `1/2`, `C++` and `lemonde.fr`.
+"""Tokens that a reader sees as one: `:-)`, `@name`, `#topic`, `1/2`, `C++`, `lemonde.fr`, `&gt;`.
 
 Each matcher gives the end of the token that starts at `graphemes[first]`, or else `first`.
 """
 
 from ....kernels.hash_table import HashTable
 from ....kernels.jit import compile_inline, compile_subroutine, i64
-from ..feature_groups import DOMAINS, EMOTICONS, FRACTIONS, HASHTAGS, LANGUAGE_NAMES, MENTIONS
+from ..feature_groups import (
+    DOMAINS,
+    EMOTICONS,
+    ENTITIES,
+    FRACTIONS,
+    HASHTAGS,
+    LANGUAGE_NAMES,
+    MENTIONS,
+)
 from ..unicode.characters import DIGIT, LOWERCASE, UPPERCASE, is_letter
 from ..unicode.graphemes import Graphemes, hash_graphemes
 from ..unicode.urls import find_host_stop, find_path_stop, is_alphanumeric
@@ -16,7 +24,8 @@ _MOUTHS = tuple(b")(][/\\|*dpo3")
 _UPRIGHT_EYES = tuple(b"^-><;ot*")
 _AT, _HASH, _UNDERSCORE, _SLASH, _PLUS, _PERIOD, _COMMA = b"@#_/+.,"
 _LESS, _GREATER, _THREE, _OPENING, _COLON, _LETTERS = b"<>3(:a"
-_MAX_FRACTION_DIGITS, _MAX_LANGUAGE_LETTERS = 2, 7
+_AMPERSAND, _SEMICOLON = b"&;"
+_MAX_FRACTION_DIGITS, _MAX_LANGUAGE_LETTERS, _MAX_ENTITY_LENGTH = 2, 7, 8
 _MIN_HOST_LENGTH, _MAX_HOST_LENGTH = 3, 64
 _LONG_DOMAINS = tuple(
     int.from_bytes(name.encode())
@@ -86,6 +95,17 @@ def _match_name(graphemes: Graphemes, first: int, count: int) -> int:
 
 
 @compile_inline
+def _match_entity(graphemes: Graphemes, first: int, count: int) -> int:
+    """A character reference of HTML, such as `&amp;` or `&#39;`, but not `&T;` of `AT&T;`."""
+    start = first + 1 + (_get_code(graphemes, first + 1, count) == _HASH)
+    stop = start
+    while stop < start + _MAX_ENTITY_LENGTH and _is_word_character(graphemes, stop, count):
+        stop += 1
+    is_closed = stop > start + 1 and _get_code(graphemes, stop, count) == _SEMICOLON
+    return stop + 1 if is_closed and graphemes[start].category != UPPERCASE else first
+
+
+@compile_inline
 def _match_fraction(graphemes: Graphemes, first: int, count: int) -> int:
     """But no part of a date or of a decimal number."""
     slash = _skip_digits(graphemes, first, count)
@@ -151,6 +171,9 @@ def match_conventional_token(
     if first + 1 >= count:
         return i64(0), first
     code, category = graphemes[first].ascii, graphemes[first].category
+    if code == _AMPERSAND:
+        stop = _match_entity(graphemes, first, count)
+        return i64(ENTITIES) * (stop > first), stop
     stop = _match_emoticon(graphemes, first, count)
     if stop > first:
         return i64(EMOTICONS), stop

@@ -17,6 +17,7 @@ _RECASED_SENTENCE_COUNT, _RECASING_PERIOD = 5, 60  # The first so many sentences
 _ENCLOSING_MARKS = "_*'"
 _TRAILING_MARKS = ",;:!?"
 _MIN_ATTESTED_CLITICS, _MAX_UNKNOWN_CLITIC_LENGTH, _HOSTS_PER_CLITIC = 3, 3, 8
+_MIN_OTHER_TAG_COUNT, _MAX_SHORT_WORD_LENGTH = 10, 4
 _INITIALS_PERIOD = 60
 _INITIALS = re.compile(r"(\w\.){2,}")
 _CONTEXT_LENGTH = 12
@@ -117,11 +118,11 @@ def _make_chunk(words: list[str], rng: random.Random) -> list[str]:
 def find_clitics(gold: GoldTokens, function_words: Collection[str]) -> dict[str, str]:
     """Elisions such as `t'`, and words such as `-tu`, if the corpus has several of their kind.
 
-    A word can follow a hyphen if it has the usual tag of those that do, or is short and unknown.
+    A word can follow a hyphen if it often has the tag of those that do, or is short and unknown.
     RETURNS: The tag of each clitic.
     """
-    pairs = reversed(Counter(zip(gold.forms, gold.tags, strict=True)).most_common())
-    tags = {normalize_word(form).lower(): tag for (form, tag), _ in pairs}
+    counts = Counter(zip(gold.forms, gold.tags, strict=True))
+    tags = {normalize_word(form).lower(): tag for (form, tag), _ in reversed(counts.most_common())}
     clitics: dict[str, str] = {}
     elisions = {word: word for word in function_words if word[-1:] == "'" and word[:-1].isalpha()}
     for words in elisions, {f"-{word}": word for word in function_words if word.isalpha()}:
@@ -130,7 +131,8 @@ def find_clitics(gold: GoldTokens, function_words: Collection[str]) -> dict[str,
             tag = mode(attested_tags)
             for form, word in sorted(words.items()):
                 is_plausible = form == word or len(word) <= _MAX_UNKNOWN_CLITIC_LENGTH
-                if form in tags or (tags[word] == tag if word in tags else is_plausible):
+                has_tag = tags.get(word) == tag or counts[word, tag] >= _MIN_OTHER_TAG_COUNT
+                if form in tags or (has_tag if word in tags else is_plausible):
                     clitics[form] = tags.get(form, tag)
     return clitics
 
@@ -141,15 +143,23 @@ def attach_clitics(gold: GoldTokens, clitics: Collection[str], seed: int) -> Gol
     hosts = sorted(
         form for form in set(gold.forms) if clitics and form.isalpha() and form.islower()
     )
+    short_words = [x for x in hosts if len(x) <= _MAX_SHORT_WORD_LENGTH and f"{x}'" not in clitics]
     for clitic in [*clitics] * _HOSTS_PER_CLITIC if hosts else ():
         host = rng.choice(hosts)[: rng.choice([2, 3, 5, None])]  # Most prefixes are unknown words.
         marks = rng.choice([[], [], [rng.choice(_TRAILING_MARKS)], ["."]])
         if clitic.startswith("-"):
             _append_chunk(chunks, [rng.choice([host, host.capitalize()]), clitic, *marks])
+            _append_chunk(chunks, [f"{rng.choice(hosts)}{clitic}-{rng.choice(hosts)}"])
         else:
             form = rng.choice([clitic, clitic.capitalize()])
             _append_chunk(chunks, [form, host, *marks])
             _append_chunk(chunks, [form])
+            # Some tools' output has a space before each apostrophe, as in `l ' eau`.
+            _append_chunk(chunks, [f"{form[:-1]} '"])
+            _append_chunk(chunks, [rng.choice(short_words or hosts)])
+            chunks.append("'", SPACE_SEPARATOR, False, "")
+            if rng.random() < 0.5:
+                chunks.append(host, NO_SEPARATOR, False, "")
     return chunks
 
 

@@ -16,6 +16,7 @@ from ..model import CANDIDATE_SHAPE, JOINABLE_SHAPE, SegmentationModel
 from ..multiword.ranking import PREFIX_FACTOR, SUFFIX_FACTOR
 from ..multiword.rules import NO_RULE, InducedRules, induce_rules
 from ..tokens.records import Tokens, TokenTypes
+from ..unicode.characters import APOSTROPHE, LOWERCASE, UPPERCASE
 from ..unicode.graphemes import hash_texts
 from ..unicode.spans import NO_SEPARATOR, PARAGRAPH_SEPARATOR
 from ..vocabulary.entries import ABBREVIATIONS, collect_lexicon_entries
@@ -108,9 +109,12 @@ def fit_segmentation_model(gold: GoldTokens, hints: LanguageHints, seed: int) ->
     examples = {index: example for index, (example, _) in sample.multiwords.items()}
     typos = {examples[index] for index in sample.typos & examples.keys()}
     induced = induce_rules([*examples.values()], MAX_RULE_COUNT, typos)
+    joinable_categories = find_joinable_categories(text)
+    if any(clitic.endswith("'") for clitic in clitics):
+        joinable_categories[[LOWERCASE, UPPERCASE], APOSTROPHE] = True
     model = SegmentationModel(
         unspaced_scripts,
-        find_joinable_categories(text),
+        joinable_categories,
         np.zeros(CANDIDATE_SHAPE, bool),
         *lexicon,
         induced.rules,

@@ -1,0 +1,49 @@
+"""The tags of mentions, enclitics and function words that the training data lacks."""
+
+import pytest
+import spacy
+from spacy.tokens import Doc
+from spacy.training import Example
+
+from spacy_hmm_perceptron.corpus.resources.dictionary import DictionaryEntry
+from spacy_hmm_perceptron.corpus.resources.lookups import FUNCTION_WORD_TAG
+
+SENTENCES = [f"Ann/PROPN {verb}/VERB it/PRON" for verb in ("sees", "has", "eats", "buys")] * 5
+ENCLITICS = [f"dit/VERB -{word}/PRON" for word in ("il", "on", "elle", "ils", "vous")]
+
+
+def train_and_reload(factory, sentences, **resources):
+    nlp = spacy.blank("xx")
+    tagger, examples = nlp.add_pipe(factory), []
+    for sentence in sentences:
+        words, tags = zip(*(item.split("/") for item in sentence.split()), strict=True)
+        doc = Doc(nlp.vocab, list(words), pos=list(tags))
+        examples.append(Example(doc, doc))
+    tagger.initialize(lambda: examples, nlp=nlp, **resources)
+    tagger.from_bytes(tagger.to_bytes())
+    return nlp
+
+
+def tag_as_verb(nlp, word):
+    """The tag of `word` in the position of a verb."""
+    return nlp(Doc(nlp.vocab, ["Ann", word, "it"]))[1].pos_
+
+
+def test_a_mention_is_a_name_unless_the_user_or_the_corpus_says_otherwise(factory):
+    nlp = train_and_reload(factory, SENTENCES)
+    assert [tag_as_verb(nlp, word) for word in ("@zorps", "zorps")] == ["PROPN", "VERB"]
+    nlp.get_pipe(factory).add_lexicon({"@zorps": ["PRON"]})
+    assert tag_as_verb(nlp, "@zorps") == "PRON"
+    tweets = [f"Ann/PROPN @user{index}/SYM it/PRON" for index in range(30)]
+    assert tag_as_verb(train_and_reload(factory, SENTENCES + tweets), "@user77") == "SYM"
+
+
+@pytest.mark.parametrize(("enclitics", "expected"), [(ENCLITICS, "PRON"), ([], "VERB")])
+def test_an_enclitic_is_a_pronoun_where_the_corpus_has_such(factory, enclitics, expected):
+    assert tag_as_verb(train_and_reload(factory, SENTENCES + enclitics), "-ees") == expected
+
+
+def test_a_function_word_of_the_dictionary_is_no_verb_unless_the_corpus_has_it(factory):
+    dictionary = [DictionaryEntry(word, FUNCTION_WORD_TAG, "") for word in ("tes", "has")]
+    nlp = train_and_reload(factory, SENTENCES, dictionary=dictionary)
+    assert [tag_as_verb(nlp, word) for word in ("tes", "has")] == ["PRON", "VERB"]
