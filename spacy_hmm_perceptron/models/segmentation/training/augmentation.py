@@ -20,7 +20,7 @@ _MIN_ATTESTED_CLITICS, _MAX_UNKNOWN_CLITIC_LENGTH, _HOSTS_PER_CLITIC = 3, 3, 8
 _MIN_OTHER_TAG_COUNT, _MAX_SHORT_WORD_LENGTH = 10, 4
 _INITIALS_PERIOD = 60
 _INITIALS = re.compile(r"(\w\.){2,}")
-_CONTEXT_LENGTH = 12
+_CONTEXT_LENGTH, _SUCCESSOR_COUNT = 12, 2
 _INFIXES = ("--", "—", "...")
 
 
@@ -63,24 +63,28 @@ def end_with_initials(gold: GoldTokens) -> GoldTokens:
     return pairs
 
 
-def remove_final_periods(gold: GoldTokens, seed: int) -> GoldTokens:
-    """Pairs of sentences without the period between them, as many as the corpus has of its own.
+def pair_unmarked_sentences(gold: GoldTokens, seed: int) -> GoldTokens:
+    """Pairs of sentences with no mark between them, in proportion to the corpus's own.
 
-    A period is no position for a decision, so the words before it would teach nothing.
+    Some lose their period, which is no position for a decision, so that the words before it teach
+    something. And each that has no mark gets other successors, so that no pair is memorized.
     """
-    pairs, forms = GoldTokens(), gold.forms
+    rng, pairs, forms = random.Random(seed), GoldTokens(), gold.forms
     inner = [
         (first, second)
         for first, second in pairwise(_iter_sentences(gold))
         if gold.separators[second.start] == SPACE_SEPARATOR
     ]
-    unmarked_count = sum(forms[first[-1]].isalnum() for first, _ in inner)
-    marked = [pair for pair in inner if forms[pair[0][-1]] == "." and len(pair[0]) > 1]
-    for first, second in random.Random(seed).sample(marked, min(len(marked), unmarked_count)):
-        indices = *first[-1 - _CONTEXT_LENGTH : -1], *second[:_CONTEXT_LENGTH]
-        for index in indices:
-            separator = PARAGRAPH_SEPARATOR if index == indices[0] else gold.separators[index]
-            pairs.append(forms[index], separator, index == second.start, "")
+    unmarked = [first for first, _ in inner if forms[first[-1]].isalnum()]
+    marked = [(x[:-1], second) for x, second in inner if forms[x[-1]] == "." and len(x) > 1]
+    sample = rng.sample(marked, min(len(marked), len(unmarked)))
+    # A corpus without periods has only its order to show where a sentence ends.
+    sample += [(x, rng.choice(inner)[1]) for x in (unmarked * _SUCCESSOR_COUNT)[: len(marked)]]
+    for first, second in sample:
+        ending = first[-_CONTEXT_LENGTH:]
+        for position, index in enumerate((*ending, *second[:_CONTEXT_LENGTH])):
+            separator = gold.separators[index] if position else PARAGRAPH_SEPARATOR
+            pairs.append(forms[index], separator, position == len(ending), "")
     return pairs
 
 

@@ -33,8 +33,8 @@ from .augmentation import (
     attach_clitics,
     end_with_initials,
     find_clitics,
+    pair_unmarked_sentences,
     recase_sentences,
-    remove_final_periods,
     surround_words,
 )
 from .gold_text import (
@@ -150,7 +150,7 @@ def _build_augmented_sentence_dataset(
     texts = [
         *map(
             build_training_text,
-            [*synthetic, end_with_initials(gold), remove_final_periods(gold, seed)],
+            [*synthetic, end_with_initials(gold), pair_unmarked_sentences(gold, seed)],
         )
     ]
     type_arrays = [types, *(encode_tokens(model.arrays, text) for text in texts)]
