@@ -11,6 +11,7 @@ from .settings import Settings
 PARTS = (
     *("whole_job", "languages", "spacy_pipeline", "commands", "gold_words", "typed_text"),
     *("small_data", "updates", "tokenizer", "lemmatizer", "formats", "alignment", "limits"),
+    *("latency", "lookups"),
 )
 
 

@@ -7,29 +7,15 @@ from itertools import islice
 from pathlib import Path
 
 from .baselines.cached import UDPipe
-from .processes import PLUGIN_COMMAND, ResourceUsage, measure_process
-from .raw_text import read_paragraphs
+from .processes import PLUGIN_COMMAND, measure_interleaved, measure_process, train_model
+from .raw_text import PIPE_TEXTS, read_paragraphs
 from .report import Table, format_rate
 from .settings import Settings
-from .treebanks import build_raw_text, get_split_path
+from .treebanks import build_raw_text
 
-_PIPE_TEXTS = """
-import sys, spacy
-nlp = spacy.load(sys.argv[1])
-with open(sys.argv[2], encoding="utf-8") as lines:
-    for doc in nlp.pipe(line.strip() for line in lines if not line.isspace()):
-        pass
-"""
 _REFERENCE = '`spacy.blank("en").pipe`: tokens only'
 _ROUND_COUNT = 3
 _UDPIPE_CHARACTERS = 250_000
-
-
-def train_model(settings: Settings, treebank_name: str, attrs: str) -> Path:
-    model = settings.work_directory / f"{treebank_name}-{attrs}"
-    source = get_split_path(settings.get_treebank(treebank_name), "train")
-    measure_process(*PLUGIN_COMMAND, "train", source, "--attrs", attrs, "--output", model)
-    return model
 
 
 def count_conllu_words(text: str) -> int:
@@ -45,28 +31,17 @@ def count_tagged_words(model: Path, source: Path) -> int:
         return sum(map(count_conllu_words, lines))
 
 
-def measure_interleaved(
-    commands: dict[str, Sequence[object]], round_count: int
-) -> dict[str, ResourceUsage]:
-    """Each command's median run. They take turns, so that drift in speed decides no ratio."""
-    rounds = [
-        {key: measure_process(*command) for key, command in commands.items()}
-        for _ in range(round_count)
-    ]
-    return {key: sorted(costs[key] for costs in rounds)[round_count // 2] for key in commands}
-
-
 def measure_english(
     settings: Settings, text: Path, joint_model: Path
 ) -> Iterator[Sequence[object]]:
     model = train_model(settings, "en_ewt", "pos")
     word_count, tag = count_tagged_words(model, text), (*PLUGIN_COMMAND, "tag", model)
     commands = {
-        _REFERENCE: (sys.executable, "-c", _PIPE_TEXTS, "blank:en", text),
+        _REFERENCE: (sys.executable, "-c", PIPE_TEXTS, "blank:en", text),
         "`spacy.load(model).pipe`: tokens and UPOS": (
             sys.executable,
             "-c",
-            _PIPE_TEXTS,
+            PIPE_TEXTS,
             model,
             text,
         ),

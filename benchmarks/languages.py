@@ -41,7 +41,7 @@ def build_tables(settings: Settings) -> Iterator[Table]:
     names, seconds = _TREEBANKS[1:2] if settings.smoke_test else _TREEBANKS, []
     own_scores: dict[str, list[float]] = {metric: [] for metric in _METRICS}
     for name in names:
-        treebank = settings.data_directory / "more-treebanks" / name
+        treebank = settings.get_treebank(name)
         seconds.append(measure_process(*PLUGIN_COMMAND, "train", treebank, *options).seconds)
         measure_process(*PLUGIN_COMMAND, "evaluate", model, treebank, "--output", metrics_path)
         raw_text_scores = json.loads(metrics_path.read_text(encoding="utf-8"))["raw_text"]

@@ -1,19 +1,16 @@
-"""Start-up time, compilation and size, with `en_ewt` models."""
+"""Start-up time and size, with `en_ewt` models."""
 
-import os
 import random
 import string
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from unittest import mock
 
-from .processes import PLUGIN_COMMAND, measure_process
+from .processes import LOAD_AND_TAG, PLUGIN_COMMAND, measure_process
 from .report import Table
 from .settings import Settings
 from .treebanks import get_split_path
 
-_LOAD_AND_TAG = "import sys, spacy; spacy.load(sys.argv[1])('The dog barks.')"
 _DICTIONARY_ENTRIES = 1_000_000
 
 
@@ -51,7 +48,7 @@ def build_tables(settings: Settings) -> Iterator[Table]:
             model := work / f"model-{index}",
         )
         models[name] = model
-    command = sys.executable, "-c", _LOAD_AND_TAG
+    command = sys.executable, "-c", LOAD_AND_TAG
     rounds = [
         {name: measure_process(*command, model) for name, model in models.items()} for _ in range(7)
     ]
@@ -72,23 +69,3 @@ def build_tables(settings: Settings) -> Iterator[Table]:
         ("Pipeline", "Seconds", "Peak MB", "MB on disk"),
         rows,
     )
-
-    (text := work / "sentence.txt").write_text("The dog barks.")
-    commands = {
-        "`train --attrs all`": (
-            *PLUGIN_COMMAND,
-            "train",
-            source,
-            "--attrs",
-            "all",
-            "--output",
-            work / "compiled",
-        ),
-        "`tag` after that": (*PLUGIN_COMMAND, "tag", work / "compiled", text),
-    }
-    with mock.patch.dict(os.environ, NUMBA_CACHE_DIR=str(work / "kernels")):
-        rows = [
-            (name, f"{measure_process(*x).seconds - measure_process(*x).seconds:.0f}")
-            for name, x in commands.items()
-        ]
-    yield Table("Compiling the kernels", ("Command", "Seconds added to its first run"), rows)

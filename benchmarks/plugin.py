@@ -2,6 +2,7 @@
 
 import gc
 import statistics
+import tempfile
 import time
 from collections.abc import Callable, Sequence
 from itertools import batched
@@ -45,7 +46,9 @@ def warm_up(nlp: Language) -> None:
 def reload_tagger(nlp: Language) -> None:
     """Save and load the tagger, which empties its caches and its training buffer."""
     tagger = nlp.pipeline[0][1]
-    tagger.from_bytes(tagger.to_bytes())
+    with tempfile.TemporaryDirectory() as directory:
+        tagger.to_disk(directory)
+        tagger.from_disk(directory)
     warm_up(nlp)
 
 

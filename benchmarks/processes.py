@@ -3,9 +3,14 @@
 import json
 import subprocess
 import sys
+from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
+from .settings import Settings
+
 PLUGIN_COMMAND = (sys.executable, "-m", "spacy_hmm_perceptron")
+LOAD_AND_TAG = "import sys, spacy; spacy.load(sys.argv[1])('The dog barks.')"
 # A child's peak memory starts from its parent's, so a small process stands between us and it.
 _LAUNCHER = """
 import json, os, subprocess, sys, time
@@ -38,3 +43,21 @@ def measure_process(*command: object) -> ResourceUsage:
     if result.returncode:
         raise RuntimeError(f"{' '.join(launcher[3:])} failed:\n{result.stderr}")
     return ResourceUsage(*json.loads(result.stdout))
+
+
+def measure_interleaved(
+    commands: dict[str, Sequence[object]], round_count: int
+) -> dict[str, ResourceUsage]:
+    """Each command's median run. They take turns, so that drift in speed decides no ratio."""
+    rounds = [
+        {key: measure_process(*command) for key, command in commands.items()}
+        for _ in range(round_count)
+    ]
+    return {key: sorted(costs[key] for costs in rounds)[round_count // 2] for key in commands}
+
+
+def train_model(settings: Settings, name: str, attrs: str, *other_options: str) -> Path:
+    model = settings.work_directory / "-".join([name, attrs, *other_options])
+    options = "--attrs", attrs, "--output", model, *other_options
+    measure_process(*PLUGIN_COMMAND, "train", settings.get_treebank(name), *options)
+    return model

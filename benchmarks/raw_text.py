@@ -14,6 +14,17 @@ CORPORA = {
     "state_union/*.txt": r"\n",
     "europarl_raw/english/*.en": r"\n",
 }
+# A program that runs a pipeline on the lines of a file, or of each file in a directory.
+PIPE_TEXTS = """
+import pathlib, sys, spacy
+nlp, source = spacy.load(sys.argv[1]), pathlib.Path(sys.argv[2])
+def read_lines():
+    for path in sorted(source.iterdir()) if source.is_dir() else [source]:
+        with path.open(encoding="utf-8") as lines:
+            yield from (line.strip() for line in lines if not line.isspace())
+for doc in nlp.pipe(read_lines()):
+    pass
+"""
 
 
 def read_paragraphs(nltk_data: Path) -> Iterator[str]:

@@ -18,4 +18,5 @@ class Settings:
         return paths[:1] if self.smoke_test else paths
 
     def get_treebank(self, name: str) -> Path:
-        return self.data_directory / "treebanks" / name
+        (path,) = self.data_directory.glob(f"*treebanks/{name}")
+        return path
