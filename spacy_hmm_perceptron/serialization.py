@@ -5,8 +5,8 @@ Kernels check no bounds, so a model's `from_state` reads each field through the 
 
 import gc
 import hashlib
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+import threading
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -71,19 +71,33 @@ def deserialize_state[Result](
         ) from None
 
 
-@contextmanager
-def preserve_gc_state() -> Iterator[None]:
-    """srsly's loader leaves the garbage collector disabled if it fails, and otherwise enabled."""
-    was_enabled = gc.isenabled()
-    try:
-        yield
-    finally:
-        (gc.enable if was_enabled else gc.disable)()
+class _CollectionPause:
+    """Disables garbage collection while any thread is inside, and then restores its state.
+
+    srsly's loader leaves the collector disabled if it fails, and otherwise enabled.
+    """
+
+    def __init__(self) -> None:
+        self._lock, self._depth, self._was_enabled = threading.Lock(), 0, True
+
+    def __enter__(self) -> None:
+        with self._lock:
+            self._was_enabled = self._was_enabled if self._depth else gc.isenabled()
+            self._depth += 1
+            gc.disable()
+
+    def __exit__(self, *exception: object) -> None:
+        with self._lock:
+            self._depth -= 1
+            (gc.enable if self._was_enabled and not self._depth else gc.disable)()
+
+
+PAUSE_GARBAGE_COLLECTION = _CollectionPause()
 
 
 def _unpack_map(data: bytes) -> State:
     try:
-        with preserve_gc_state():
+        with PAUSE_GARBAGE_COLLECTION:
             state = srsly.msgpack_loads(data)
     except Exception as error:  # Invalid msgpack raises many types of exception.
         raise CorruptModelError("truncated, or not msgpack") from error

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from .jit import compile_inline
+from .jit import compile_inline, compile_subroutine, u64
 
 
 @compile_inline
@@ -16,6 +16,19 @@ def find_argmax(values: np.ndarray) -> int:
         if values[index] > maximum:
             best, maximum = index, values[index]
     return best
+
+
+@compile_subroutine
+def sum_values(values: NDArray[np.float32]) -> float:
+    """In four independent chains, and unlike with `fastmath` in the same order on every CPU."""
+    first = second = third = fourth = 0.0
+    stop = len(values) - len(values) % 4
+    for index in range(u64(0), u64(stop), u64(4)):
+        first, second = first + values[index], second + values[index + u64(1)]
+        third, fourth = third + values[index + u64(2)], fourth + values[index + u64(3)]
+    for rest in range(stop, len(values)):
+        first += values[rest]
+    return (first + second) + (third + fourth)
 
 
 def merge_key_counts(

@@ -91,6 +91,15 @@ def search_sorted_hashes(hashes: NDArray[np.uint64], key: int) -> int:
     return low
 
 
+def argsort_hashes(hashes: NDArray[np.uint64]) -> NDArray[np.int64]:
+    """A stable `np.argsort`, several times as fast: it first sorts the indices by the high bits."""
+    index_mask = np.uint64((1 << len(hashes).bit_length()) - 1)
+    packed = hashes & ~index_mask | np.arange(len(hashes), dtype=np.uint64)
+    packed.sort()
+    order = np.bitwise_and(packed, index_mask, out=packed).view(np.int64)
+    return order.take(np.argsort(hashes.take(order), stable=True))
+
+
 def index_keys(keys: NDArray[np.uint64], capacity: int = 0) -> tuple[HashTable, NDArray[np.int64]]:
     """A table for at least `capacity` keys, and the id of each of `keys` by first occurrence."""
     table, ids = create_hash_table(max(capacity, len(keys))), np.empty(len(keys), np.int64)
@@ -115,3 +124,16 @@ def hash_rows(rows: NDArray[np.uint64]) -> NDArray[np.uint64]:
         hashes = (hashes + column) * _GOLDEN_RATIO
         hashes ^= hashes >> np.uint64(29)
     return hashes
+
+
+@compile_kernel
+def _insert_entries(table: HashTable, keys: NDArray[np.uint64], entries: NDArray[np.int64]) -> None:
+    for index in range(len(keys)):
+        find_or_insert_key(table, keys[index], entries[index])
+
+
+def build_lookup_table(keys: NDArray[np.uint64], entries: NDArray[np.int64]) -> HashTable:
+    """A table from each key to its first entry, which must not be negative."""
+    table = create_hash_table(len(keys))
+    _insert_entries(table, np.array(keys, np.uint64), np.array(entries, np.int64))
+    return table

@@ -1,6 +1,6 @@
 """Interned UTF-8 strings with dense ids, for kernels and for Python."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -125,9 +125,13 @@ class StringTable:
         """The string of an id, or the id of a string."""
         if isinstance(key, str):
             return self.add(key)
-        if key >= len(self._decoded):
+        return self._decoded[key] if key < len(self._decoded) else self.get_all([key])[0]
+
+    def get_all(self, ids: Iterable[int]) -> list[str]:
+        """The string of each id."""
+        if len(self._decoded) < len(self):
             offsets = self._arrays.offsets[len(self._decoded) : len(self) + 1]
             data = self._arrays.data[offsets[0] : offsets[-1]].tobytes()
             bounds = pairwise((offsets - offsets[0]).tolist())
             self._decoded += [data[start:stop].decode() for start, stop in bounds]
-        return self._decoded[key]
+        return list(map(self._decoded.__getitem__, ids))

@@ -20,7 +20,7 @@ from ..corpus.spacy_docs.examples import get_usable_tokenizer
 from ..corpus.spacy_docs.multiword_records import register_words_extension
 from ..errors import UserError
 from ..kernels.string_table import StringTable
-from ..serialization import State, deserialize_state, serialize_state
+from ..serialization import PAUSE_GARBAGE_COLLECTION, State, deserialize_state, serialize_state
 from .doc_arrays import batch_docs
 
 MODEL_FILE_NAME = "model.msgpack"
@@ -79,10 +79,12 @@ class SerializableComponent:
         model_path = self._get_model_path(Path(path))
         if not model_path.is_file():
             raise UserError(f"Cannot load '{self.name}': {model_path} is missing.")
-        deserialize_state(model_path.read_bytes(), self.factory, self._from_state, str(model_path))
-        self._load_kernels()
-        if PREPARES_FOR_DOCS.get():
-            self._prepare_for_docs()
+        with PAUSE_GARBAGE_COLLECTION:  # Loading makes many objects, and hardly any garbage.
+            data = model_path.read_bytes()
+            deserialize_state(data, self.factory, self._from_state, str(model_path))
+            self._load_kernels()
+            if PREPARES_FOR_DOCS.get():
+                self._prepare_for_docs()
         return self
 
     def __reduce__(self) -> tuple:

@@ -67,7 +67,7 @@ def get_strings(strings: StringTable, ids: StringIds) -> list[str]:
     results = _results_by_table.setdefault(strings, {})
     decoded = results.get(get_strings, np.empty(0, object))
     if len(decoded) < len(strings):
-        added = list(map(strings.__getitem__, range(len(decoded), len(strings))))
+        added = strings.get_all(range(len(decoded), len(strings)))
         decoded = results[get_strings] = np.append(decoded, np.array(added, object))
     return decoded[ids.view(np.int64)].tolist()
 
@@ -108,6 +108,6 @@ def _map_cached(
     values = cache.take(indices)
     if len(missing := np.flatnonzero(values == _UNKNOWN)):
         new_ids = np.unique(indices[missing])
-        cache[new_ids] = compute(new_ids, list(map(strings.__getitem__, new_ids.tolist())))
+        cache[new_ids] = compute(new_ids, strings.get_all(new_ids.tolist()))
         values[missing] = cache[indices[missing]]
     return values

@@ -13,7 +13,7 @@ from ..data.sentence import COLUMNS, Sentence
 from ..errors import CorpusError
 from ..files.streams import InputFile
 from .base import Format, OutputBatch, WriteOptions
-lazy from ...serialization import preserve_gc_state
+lazy from ...serialization import PAUSE_GARBAGE_COLLECTION
 lazy from ..spacy_docs.building import group_sentences, make_doc
 lazy from ..spacy_docs.extraction import extract_sentences
 
@@ -34,7 +34,7 @@ def _deserialize_docs(file: InputFile, vocab: Vocab) -> Iterator[Doc]:
     data = file.read_bytes()
     try:
         _check_size(file.path, data)
-        with preserve_gc_state():
+        with PAUSE_GARBAGE_COLLECTION:
             doc_bin = DocBin(store_user_data=True).from_bytes(data)
         yield from (doc for doc in doc_bin.get_docs(vocab) if len(doc))
     except CorpusError:

@@ -1,9 +1,12 @@
 """How text reaches the models: as an array of 64-bit keys, and a lookup for their strings."""
 
+from collections.abc import Iterable
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
+
+from ...kernels.string_table import StringTable
 
 # Shape (token_count, FIRST_ATTR_COLUMN + attribute_count), with the columns below.
 type TokenArray = NDArray[np.uint64]
@@ -19,3 +22,10 @@ class StringLookup(Protocol):
     """Turns a key into its string and a string into its key, as spaCy's StringStore does."""
 
     def __getitem__(self, key: Any, /) -> Any: ...
+
+
+def look_up_strings(strings: StringLookup, keys: Iterable[int]) -> list[str]:
+    """The string of each key."""
+    if isinstance(strings, StringTable):
+        return strings.get_all(keys)
+    return list(map(strings.__getitem__, keys))

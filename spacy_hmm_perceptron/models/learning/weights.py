@@ -114,12 +114,24 @@ def decode_weight_vector(state: State, length: int) -> WeightVector:
     """The inverse of `encode_weight_vector`, for a vector that must have `length`."""
     packed_mask = decode_array(state, "weight_mask", "u1")
     validate_field(len(packed_mask) == -(-length // 8), "weight_mask")
-    indices = np.flatnonzero(np.unpackbits(packed_mask, count=length).view(bool))
-    values = decode_array(state, "weights", "<i2")
-    validate_field(len(values) == len(indices), "weights")
-    vector = allocate_weight_vector(length)
-    vector[indices] = values
-    return vector
+    values = decode_array(state, "weights", "<i2").astype(np.int16)
+    validate_field(len(values) == np.bitwise_count(packed_mask).sum(), "weights")
+    vector = allocate_weight_vector(8 * len(packed_mask))
+    _scatter_weights(packed_mask, values, vector)
+    return vector[:length]
+
+
+@compile_kernel
+def _scatter_weights(
+    packed_mask: NDArray[np.uint8], values: NDArray[np.int16], vector: WeightVector
+) -> None:
+    count = 0
+    for byte in range(len(packed_mask)):
+        if packed_mask[byte]:
+            for bit in range(8):
+                is_set = packed_mask[byte] >> 7 - bit & 1
+                vector[8 * byte + bit] = values[min(count, len(values) - 1)] * is_set
+                count += is_set
 
 
 @compile_inline

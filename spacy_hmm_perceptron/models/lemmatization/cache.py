@@ -14,7 +14,13 @@ from ...kernels.hash_table import (
     index_keys,
 )
 from ...kernels.jit import compile_kernel
-from ..data.token_array import FIRST_ATTR_COLUMN, ORTH_COLUMN, StringLookup, TokenArray
+from ..data.token_array import (
+    FIRST_ATTR_COLUMN,
+    ORTH_COLUMN,
+    StringLookup,
+    TokenArray,
+    look_up_strings,
+)
 from .words import LabeledWords
 
 LABEL_COLUMNS = slice(FIRST_ATTR_COLUMN, FIRST_ATTR_COLUMN + 3)  # pos, tag and morph.
@@ -26,7 +32,7 @@ def decode_words(tokens: TokenArray, strings: StringLookup) -> LabeledWords:
     columns, get_string = tokens.T.tolist(), strings.__getitem__
     label_keys, label_ids = factorize_values(list(zip(*columns[LABEL_COLUMNS], strict=True)))
     labels = [tuple(map(get_string, keys)) for keys in label_keys]
-    return LabeledWords(list(map(get_string, columns[ORTH_COLUMN])), label_ids, labels)
+    return LabeledWords(look_up_strings(strings, columns[ORTH_COLUMN]), label_ids, labels)
 
 
 class LemmaCache:

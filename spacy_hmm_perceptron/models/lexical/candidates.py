@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ...kernels.arrays import find_argmax, sum_values
 from ...kernels.jit import compile_inline, compile_kernel, f32
 from ..decoding.lattice import Candidates
 from . import columns
@@ -58,11 +59,7 @@ def _select_top_labels(
     estimate: Distribution, min_ratio: float, labels: NDArray[np.uint16], scores: Distribution
 ) -> int:
     """Insertion-sort the most probable labels into `labels` and `scores`. Returns their number."""
-    best = total = f32(0)
-    for label in range(len(estimate)):
-        best = estimate[label] if estimate[label] > best else best
-        total += estimate[label]
-    threshold = best * min_ratio
+    threshold, total = estimate[find_argmax(estimate)] * min_ratio, f32(sum_values(estimate))
     count = 0
     for label in range(len(estimate)):
         if estimate[label] > threshold:

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from ...kernels.arrays import sum_values
 from ...kernels.jit import compile_inline, compile_macro, compile_subroutine, f32, i64
 from . import columns
 from .backoff_counts import (
@@ -139,11 +140,9 @@ def _estimate_from_form(
         _follow_chain(counts, lex_attrs, dictionary, i64(CONTEXT_COUNT), prior, by_chain)
         for tag in range(len(prior)):
             ratios[tag] *= by_chain[tag] / prior[tag]
-    total = 0.0
     for label in range(len(estimate)):
         estimate[label] *= ratios[counts.coarse_tag_ids[label]]
-        total += estimate[label]
-    return total
+    return sum_values(estimate)
 
 
 @compile_macro

@@ -66,11 +66,6 @@ class Lexicon:
         return np.bincount(self.entries.words, self.entries.counts, len(self.words) + 1)
 
     @cached_property
-    def count_by_word(self) -> dict[str, float]:
-        """`word_counts`, for looking up few words."""
-        return dict(zip(self.words, self.word_counts.tolist(), strict=False))
-
-    @cached_property
     def token_count(self) -> int:
         """The number of annotated training words."""
         return int(self.entries.counts.sum())
@@ -82,6 +77,11 @@ class Lexicon:
     def get_word_counts(self, words: Sequence[str]) -> NDArray[np.float64]:
         """How often each word occurred."""
         return self.word_counts[self.get_word_ids(words)]
+
+    def is_usually_lower_case(self, word: str) -> bool:
+        """Whether the lower case of `word` occurred more often than `word`."""
+        lower_id, counts = self._word_to_id.get(word.lower(), -1), self.word_counts
+        return lower_id >= 0 and counts[lower_id] > counts[self._word_to_id.get(word, -1)]
 
     def count_distinct_labels(self, words: Sequence[str]) -> NDArray[np.int64]:
         """How many different labels each word had."""

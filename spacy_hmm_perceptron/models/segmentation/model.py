@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ...kernels.hash_table import HashTable
+from ...kernels.hash_table import HashTable, build_lookup_table
 from ...serialization import (
     State,
     decode_array,
@@ -28,7 +28,6 @@ from .multiword.ranking import RULE_COUNT_BITS, RuleIndex
 from .multiword.rules import MAX_WORD_COUNT, NO_RULE, Rule
 from .unicode.characters import CATEGORY_COUNT, CHARACTERS, CharacterTable
 from .unicode.graphemes import split_graphemes
-from .vocabulary.lookup import build_lookup_table
 from .weight_layout import MAX_RULE_COUNT, WEIGHT_COUNT, create_unit_weights
 
 JOINABLE_SHAPE = CATEGORY_COUNT, CATEGORY_COUNT

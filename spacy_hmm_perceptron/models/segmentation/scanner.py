@@ -28,7 +28,7 @@ from .tokens.boundaries import (
     append_unit_candidates,
     write_unit_features,
 )
-from .tokens.conventional import match_conventional_token
+from .tokens.conventional import has_inner_mark, match_conventional_token
 from .tokens.records import Tokens, TokenTypes, encode_token_type
 from .tokens.special_cases import merge_special_cases
 from .tokens.units import (
@@ -149,7 +149,9 @@ def _encode_new_type(
     """Fill in the type of `workspace.graphemes[first:stop]`."""
     graphemes, folds = workspace.graphemes, i64(ALL_FOLDS)
     encode_token_type(graphemes, first, stop, model.lexicon, folds, token_type)
-    group, end = match_conventional_token(graphemes[first:], i64(0), stop - first, model.lexicon)
+    group = end = i64(0)
+    if has_inner_mark(graphemes, first, stop):
+        group, end = match_conventional_token(graphemes[first:], end, stop - first, model.lexicon)
     if not (token_type.is_special or (group & model.feature_groups and end == stop - first)):
         rank_rules(
             graphemes,

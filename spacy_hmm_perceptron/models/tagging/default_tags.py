@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 from ...serialization import State, read_field, read_string_list
@@ -58,10 +59,21 @@ class DefaultTags(NamedTuple):
             self.function_words,
         )
 
-    def get_tags(self, word: str) -> tuple[str, ...]:
-        """The tags that an unknown word may have, or none if it may have any."""
-        if word[:1] == "@":
-            return ("PROPN",) * (self.has_mentions and bool(_MENTION.fullmatch(word)))
-        if word[:1] == "-":
-            return ("PRON",) * (self.has_enclitics and bool(_ENCLITIC.fullmatch(word)))
-        return _CLOSED_TAGS * (word.lower() in self.function_words and not word.isupper())
+    def find_tags(self, words: Sequence[str], lexicon: Lexicon) -> dict[int, tuple[str, ...]]:
+        """The tags that some of the unknown `words` are limited to, by their indices."""
+        indices = [index for index, word in enumerate(words) if word[:1] in "@-"]
+        if self.function_words:
+            indices += [i for i, word in enumerate(words) if word.lower() in self.function_words]
+        return {
+            index: tags
+            for index in indices
+            if (tags := self._get_tags(words[index]))
+            and not lexicon.get_word_counts([words[index], words[index].lower()]).any()
+        }
+
+    def _get_tags(self, word: str) -> tuple[str, ...]:
+        if self.has_mentions and _MENTION.fullmatch(word):
+            return ("PROPN",)
+        if self.has_enclitics and _ENCLITIC.fullmatch(word):
+            return ("PRON",)
+        return _CLOSED_TAGS if word.lower() in self.function_words and not word.isupper() else ()

@@ -184,11 +184,10 @@ class TaggerModel(ABC):
         if not self.has_caseless_types:
             flags &= _CASE_INDEPENDENT_FLAGS
             return lex_attrs, flags
-        counts = self.lexicon.count_by_word
         if indices := [
             index
             for index in (flags & _CAPITALIZED_FLAGS).nonzero()[0].tolist()
-            if counts.get(words[index].lower(), 0) > counts.get(words[index], 0)
+            if self.lexicon.is_usually_lower_case(words[index])
         ]:
             flags[indices] |= sequences.IS_USUALLY_LOWER_CASE
         return lex_attrs, flags

@@ -17,6 +17,7 @@ from ..data.token_array import (
     SENT_START_COLUMN,
     StringLookup,
     TokenArray,
+    look_up_strings,
 )
 from ..lexical.candidates import LabelConstraints
 from ..text.code_points import detect_dotless_i, fold_case
@@ -113,7 +114,7 @@ class Predictor:
         self, tokens: TokenArray, is_caseless: NDArray[np.bool_], strings: StringLookup
     ) -> WordTypes:
         """The tokens' normalized words, with the labels that presets and user lexicon allow."""
-        words = list(map(strings.__getitem__, tokens[:, ORTH_COLUMN].tolist()))
+        words = look_up_strings(strings, tokens[:, ORTH_COLUMN].tolist())
         values = tokens[:, FIRST_ATTR_COLUMN:]
         presets = {}
         if np.count_nonzero(values):
@@ -124,12 +125,8 @@ class Predictor:
         return self._constrain_words(word_types, presets)
 
     def _constrain_words(self, word_types: WordTypes, presets: dict[int, Label]) -> WordTypes:
-        words, known_words = word_types.words, self.model.lexicon.count_by_word
-        listed = {
-            index: tags
-            for index, tags in enumerate(map(self.model.default_tags.get_tags, words))
-            if tags and not (words[index] in known_words or words[index].lower() in known_words)
-        }
+        words = word_types.words
+        listed = self.model.default_tags.find_tags(words, self.model.lexicon)
         for index, folded in enumerate(
             fold_case(words, self._has_dotless_i) if self._user_lexicon else ()
         ):

@@ -1,6 +1,8 @@
 """Encoded word types, found by key, in bounded memory."""
 
 import mmap
+import sys
+from contextlib import suppress
 
 import numpy as np
 
@@ -10,6 +12,7 @@ from .model import EncodedWordTypes
 
 _MAX_BYTES = 100_000_000
 _MAX_TYPES = 1 << 16
+_MIN_HUGE_PAGE_BYTES = 10_000_000
 
 
 class WordTypeCache:
@@ -39,8 +42,11 @@ class WordTypeCache:
 
 
 def _map_zeros(row_count: int, row: np.ndarray) -> np.ndarray:
-    """Rows like `row`, page-aligned. Unlike NumPy's, these take memory only once they are used."""
+    """Rows like `row`, page-aligned, which take memory only once they are used."""
     buffer = mmap.mmap(-1, row_count * row.nbytes, access=mmap.ACCESS_COPY)
+    if len(buffer) >= _MIN_HUGE_PAGE_BYTES and sys.platform == "linux":
+        with suppress(OSError):  # The kernel may lack huge pages.
+            buffer.madvise(mmap.MADV_HUGEPAGE)
     return np.frombuffer(buffer, row.dtype).reshape(row_count, *row.shape[1:])
 
 

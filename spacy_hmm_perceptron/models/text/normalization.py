@@ -58,7 +58,7 @@ def normalize_word(word: str) -> str:
 
 def normalize_words(words: Sequence[str]) -> Sequence[str]:
     """`normalize_word` for many words, most of which need no change."""
-    if _is_normalized("|".join(words)):
+    if len(words) <= _GROUP_SIZE and _is_normalized("|".join(words)):
         return words
     groups = (words[start : start + _GROUP_SIZE] for start in range(0, len(words), _GROUP_SIZE))
     return [*(x if _is_normalized("|".join(x)) else map(normalize_word, x)) for x in groups]

@@ -95,7 +95,7 @@ def parse_special_case(text: str, tokens: TokenAttrs) -> SpecialCase:
 def select_norm_exceptions(exceptions: Mapping[str, TokenAttrs] | None) -> dict[str, SpecialCase]:
     """A language's tokenizer exceptions that set a norm, and their clitics that have only one."""
     cases = {
-        text: parse_special_case(text, tokens)
+        text: SpecialCase(*zip(*[(x[ORTH], x.get(NORM, "")) for x in tokens], strict=True))
         for text, tokens in (exceptions or {}).items()
         if any(NORM in token for token in tokens) and text.split() == [text]
     }

@@ -7,11 +7,11 @@ from numpy.typing import NDArray
 
 from ....kernels.hash_table import (
     HashTable,
+    build_lookup_table,
     combine_hashes,
     factorize_keys,
     find_key,
     hash_rows,
-    index_keys,
 )
 from ....kernels.jit import compile_inline, compile_kernel, i64, u64
 from ...text.code_points import get_codes, hash_range
@@ -31,8 +31,8 @@ class AnalogyIndex(NamedTuple):
     counts the distinct characters that the edit follows.
     """
 
-    hash_table: HashTable
-    counts: NDArray[np.int64]
+    counts: HashTable  # From a key to its count.
+    is_empty: bool
     is_vowel: NDArray[np.bool_]  # By code point. Higher ones are not vowels.
     is_regular: bool  # The language has few distinct edits; see `is_credible`.
 
@@ -48,7 +48,7 @@ def build_analogy_index(lexicon: LemmaIndex, entry_count: int, is_regular: bool)
     keys, counts = np.unique(np.concatenate([keys, context_keys]), return_counts=True)
     codes, offsets = lexicon.words.folded
     is_vowel = _find_vowels(codes[: offsets[entry_count]], offsets[: entry_count + 1])
-    return AnalogyIndex(index_keys(keys)[0], counts.astype(np.int64), is_vowel, is_regular)
+    return AnalogyIndex(build_lookup_table(keys, counts), not len(keys), is_vowel, is_regular)
 
 
 def _find_vowels(codes: NDArray[np.uint32], offsets: NDArray[np.int64]) -> NDArray[np.bool_]:
@@ -119,10 +119,10 @@ def measure_support(
     for extension in range(min(len(codes), max_length) + 1):
         if extension:
             key = combine_hashes(key, codes[len(codes) - extension])
-        key_id = find_key(analogies.hash_table, key)
-        if key_id < 0 or analogies.counts[key_id] <= own_count:
+        other_count = find_key(analogies.counts, key) - own_count
+        if other_count <= 0:
             break
-        length, pair_count = extension + 1, analogies.counts[key_id] - own_count
+        length, pair_count = extension + 1, other_count
     return length, pair_count
 
 

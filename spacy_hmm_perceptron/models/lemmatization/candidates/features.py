@@ -292,7 +292,7 @@ def append_candidate_features(
     """Write the features of the candidate `lemma` from `features[count]`. Returns the new count."""
     count = _append_suffix_features(example, lemma, features, count)
     count = _append_lexicon_features(example, lemma, lemma_hash, evidence, features, count)
-    if len(analogies.counts):
+    if not analogies.is_empty:
         count = _append_analogy_features(analogies, example, lemma, evidence, features, count)
     for row in range(len(example.variants)):
         if lexicon.unmarked_hashes[example.variants[row, ENTRY]] == lemma_hash:

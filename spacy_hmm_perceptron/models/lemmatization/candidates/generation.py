@@ -112,7 +112,7 @@ def _append_candidate(
     if not is_new:
         return count
     evidence = find_lexicon_evidence(lexicon, example, lemma_hash)
-    has_analogies = len(analogies.counts) > 0
+    has_analogies = not analogies.is_empty
     is_filtered = has_analogies and not evidence.listed_as
     if is_filtered and not is_credible(
         analogies, example.form, lemma, is_known_lemma(evidence), evidence.own_count

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ....kernels.hash_table import FNV_OFFSET, combine_hashes, search_sorted_hashes
+from ....kernels.hash_table import FNV_OFFSET, argsort_hashes, combine_hashes, search_sorted_hashes
 from ....kernels.jit import compile_inline, compile_kernel, i64, u64
 from ...text.code_points import CodePoints, encode_code_points, get_codes
 from ..lexicon import LemmaIndex, get_label, is_entry_compatible
@@ -31,7 +31,7 @@ class VariantIndex(NamedTuple):
 
     strings: CodePoints  # Without diacritics: each entry's form, and then each entry's lemma.
     keys: NDArray[np.uint64]  # Sorted.
-    sources: NDArray[np.int64]  # (key_count, 2): the string, and the deleted index or its length.
+    sources: NDArray[np.int32]  # (key_count, 2): the string, and the deleted index or its length.
 
 
 class Variants(NamedTuple):
@@ -45,9 +45,9 @@ def build_variant_index(forms: Sequence[str], lemmas: Sequence[str]) -> VariantI
     """Index the folded forms and unmarked lemmas of the corpus's entries."""
     strings = _remove_diacritics([*forms, *lemmas])
     capacity = len(strings.codes) + len(strings.offsets)
-    keys, sources = np.empty(capacity, np.uint64), np.empty((capacity, 2), np.int64)
-    order = np.argsort(keys[: _list_keys(strings, keys, sources)], stable=True)
-    return VariantIndex(strings, keys[order], sources[order])
+    keys, sources = np.empty(capacity, np.uint64), np.empty((capacity, 2), np.int32)
+    order = argsort_hashes(keys[: _list_keys(strings, keys, sources)])
+    return VariantIndex(strings, keys.take(order), sources.take(order, 0))
 
 
 def find_variants(
@@ -92,7 +92,7 @@ def _hash_without(codes: NDArray[np.uint32], deleted: int) -> int:
 
 
 @compile_kernel
-def _list_keys(strings: CodePoints, keys: NDArray[np.uint64], sources: NDArray[np.int64]) -> int:
+def _list_keys(strings: CodePoints, keys: NDArray[np.uint64], sources: NDArray[np.int32]) -> int:
     count = 0
     for string in range(len(strings.offsets) - 1):
         codes = get_codes(strings, string)
@@ -133,7 +133,7 @@ def _find_variants(
             for match in range(first, min(first + _MAX_MATCHES_PER_KEY, len(index.keys))):
                 if index.keys[match] != key:
                     break
-                string, other_deleted = index.sources[match, 0], index.sources[match, 1]
+                string, other_deleted = i64(index.sources[match, 0]), i64(index.sources[match, 1])
                 entry, other = string % entry_count, get_codes(index.strings, string)
                 if lexicon.words.form_hashes[entry, 0] == words.form_hashes[word, 0]:
                     continue

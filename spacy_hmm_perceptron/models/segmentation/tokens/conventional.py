@@ -163,6 +163,15 @@ def _match_domain(graphemes: Graphemes, first: int, count: int, lexicon: HashTab
     return stop if has_long_label and not is_frequent else first
 
 
+@compile_inline
+def has_inner_mark(graphemes: Graphemes, first: int, stop: int) -> bool:
+    """A quick test that `word` and `word,` fail, and every URL and conventional token passes."""
+    for index in range(first, stop - 1):
+        if graphemes[index].category > DIGIT:
+            return True
+    return graphemes[stop - 1].ascii == _HASH
+
+
 @compile_subroutine
 def match_conventional_token(
     graphemes: Graphemes, first: int, count: int, lexicon: HashTable

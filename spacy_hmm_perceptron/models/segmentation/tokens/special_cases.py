@@ -9,10 +9,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ....kernels.hash_table import FNV_OFFSET, FNV_PRIME, HashTable, find_key
+from ....kernels.hash_table import FNV_OFFSET, FNV_PRIME, HashTable, build_lookup_table, find_key
 from ....kernels.jit import compile_inline, compile_subroutine, i64, u64
 from ..unicode.spans import PARAGRAPH_SEPARATOR
-from ..vocabulary.lookup import build_lookup_table
 from .records import Tokens, TokenTypes
 
 MAX_SPECIAL_CASE_BYTES = 255

@@ -34,7 +34,7 @@ from ..vocabulary.lookup import (
     WordInfo,
     look_up_word,
 )
-from .conventional import match_conventional_token
+from .conventional import has_inner_mark, match_conventional_token
 
 UNIT = np.dtype(
     [
@@ -112,13 +112,18 @@ def find_units(
 ) -> int:
     """Write each unit's bounds, `category` and `is_unspaced`, and return their number."""
     count = index = url_start = url_stop = i64(0)
+    has_marks = has_inner_mark(graphemes, index, grapheme_count)
+    if not has_marks:
+        url_start = url_stop = grapheme_count
     while index < grapheme_count:
         if index == url_stop:
             url_start, url_stop = find_url(graphemes, index, grapheme_count)
         unit = units[PADDING + count]
         unit.first, unit.category = index, graphemes[index].category
         unit.is_unspaced = _is_unspaced(graphemes[index].script, unspaced_scripts)
-        group, stop = match_conventional_token(graphemes, index, url_start, lexicon)
+        group = stop = i64(0)
+        if has_marks:
+            group, stop = match_conventional_token(graphemes, index, url_start, lexicon)
         if index == url_start or group & feature_groups:
             index, unit.category = url_stop if index == url_start else stop, URL
         else:

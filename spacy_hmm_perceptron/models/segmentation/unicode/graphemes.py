@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....kernels.hash_table import combine_hashes
-from ....kernels.jit import compile_inline, compile_kernel, compile_subroutine, i64, u64
+from ....kernels.jit import compile_inline, compile_kernel, i64, u64
 from .characters import (
     ANY_CLUSTER,
     CHARACTERS,
@@ -77,7 +77,7 @@ def read_graphemes(
     return count
 
 
-@compile_subroutine
+@compile_inline
 def hash_graphemes(graphemes: Graphemes, first: int, stop: int) -> int:
     """The key of `graphemes[first:stop]`."""
     key = u64(0)
@@ -86,7 +86,7 @@ def hash_graphemes(graphemes: Graphemes, first: int, stop: int) -> int:
     return key
 
 
-@compile_subroutine
+@compile_inline
 def hash_shape(graphemes: Graphemes, first: int, stop: int) -> int:
     """A hash of the shape of `graphemes[first:stop]`: `Xx.` for `Prof.`, `XX-dd` for `ISO-9000`."""
     shape, previous, repeat_count = u64(0), u64(0), 0

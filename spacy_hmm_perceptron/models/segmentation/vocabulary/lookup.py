@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ....kernels.hash_table import HashTable, create_hash_table, find_key, find_or_insert_key
-from ....kernels.jit import compile_inline, compile_kernel, i64, u64
+from ....kernels.hash_table import HashTable, find_key
+from ....kernels.jit import compile_inline, i64, u64
 
 FOLD_COUNT = 10
 ALL_FOLDS = (1 << FOLD_COUNT) - 1
@@ -56,16 +56,3 @@ def look_up_word(lexicon: HashTable, key: int, visible_folds: int) -> WordInfo:
     tag = entry >> TAG_SHIFT & TAG_MASK if frequency else 0
     is_verb = frequency > 0 and entry & VERB_BIT > 0
     return WordInfo(frequency, tag, entry & ABBREVIATION_BIT > 0, entry & TITLE_BIT > 0, is_verb)
-
-
-@compile_kernel
-def _insert_entries(table: HashTable, keys: NDArray[np.uint64], entries: NDArray[np.int64]) -> None:
-    for index in range(len(keys)):
-        find_or_insert_key(table, keys[index], entries[index])
-
-
-def build_lookup_table(keys: NDArray[np.uint64], entries: NDArray[np.int64]) -> HashTable:
-    """A table from each key to its first entry, which must not be negative."""
-    table = create_hash_table(len(keys))
-    _insert_entries(table, np.array(keys, np.uint64), np.array(entries, np.int64))
-    return table
