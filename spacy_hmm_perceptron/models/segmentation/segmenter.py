@@ -1,5 +1,6 @@
 """A model with its caches for one string table: from bytes to arrays of tokens or words."""
 
+import operator
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -58,6 +59,7 @@ class Segmenter:
         self.types: TokenTypes = np.zeros(0, TOKEN_TYPE)
         self.words: Words = np.zeros(0, WORD)
         self._word_count = 0
+        self._bound_arrays: tuple[object, ...] = (None,)
         self._workspace = allocate_workspace(np.zeros((0, 2), np.uint64))
         self._bind_arrays(_allocate_scan_buffers(0, 1))
         if rules.special_cases:
@@ -88,10 +90,13 @@ class Segmenter:
         return type_ids
 
     def _bind_arrays(self, batch: ScanBuffers) -> None:
-        """Replace `scan`, after any array may have been replaced, and keep its arrays alive."""
+        """Replace `scan` if any array has been replaced, and keep its arrays alive."""
         strings = self.strings.reserve(2 * MAX_CHUNK_TOKENS, 2 * MAX_CHUNK_TOKENS)
         self.types = grow_array(self.types, len(strings.hashes))
-        self.batch, self._string_arrays = batch, strings
+        arrays = *strings, self.types, self.words, self._workspace, batch
+        if all(map(operator.is_, arrays, self._bound_arrays, strict=False)):
+            return
+        self.batch, self._string_arrays, self._bound_arrays = batch, strings, arrays
         # A memoryview is quicker to write than an array.
         self._data, self._text_offsets = batch.data.data, batch.text_offsets.data
         self.scan = scan_batches(self.model.arrays, self._workspace, strings, self.types, batch)
