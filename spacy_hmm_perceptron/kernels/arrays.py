@@ -19,6 +19,18 @@ def find_argmax(values: np.ndarray) -> int:
 
 
 @compile_subroutine
+def find_most_probable(probabilities: NDArray[np.float32]) -> int:
+    """`find_argmax` with SIMD: non-negative floats are in the same order as their bits."""
+    bits, maximum = probabilities.view(np.int32), np.int32(0)
+    for index in range(u64(len(bits))):
+        maximum = max(maximum, bits[index])
+    best = last = np.int32(len(bits) - 1)
+    for index in range(u64(len(bits))):
+        best = min(best, np.int32(index) if bits[index] == maximum else last)
+    return best
+
+
+@compile_subroutine
 def sum_values(values: NDArray[np.float32]) -> float:
     """In four independent chains, and unlike with `fastmath` in the same order on every CPU."""
     first = second = third = fourth = 0.0

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from .jit import compile_inline, compile_kernel, compile_subroutine, i64, u64
+from .jit import compile_inline, compile_kernel, i64, u64
 from .simd import prefetch_element
 
 # Shape (a power of two, 2). A slot holds a key and its id plus one, so zeros are an empty slot.
@@ -12,7 +12,6 @@ type HashTable = NDArray[np.uint64]
 FNV_OFFSET, FNV_PRIME = u64(0xCBF29CE484222325), u64(0x100000001B3)
 _GOLDEN_RATIO = u64(0x9E3779B97F4A7C15)
 _HALF_BITS = u64(32)
-_INTERPOLATION_STEPS = 3
 
 
 def create_hash_table(key_count: int) -> HashTable:
@@ -71,24 +70,6 @@ def assign_key_ids(
         ids[index] = find_or_insert_key(table, keys[index], next_id)
         next_id += ids[index] == next_id
     return next_id
-
-
-@compile_subroutine
-def search_sorted_hashes(hashes: NDArray[np.uint64], key: int) -> int:
-    """`np.searchsorted`, with fewer cache misses, since hashes are spread almost evenly."""
-    size, index = len(hashes), i64(0)
-    for _ in range(_INTERPOLATION_STEPS if size else 0):
-        index += i64((float(key) - float(hashes[index])) * size / 2.0**64)
-        index = max(0, min(index, size - 1))
-    low, high, step = index, index, 1
-    while low > 0 and hashes[low - 1] >= key:
-        low, high, step = max(low - step, 0), low - 1, 2 * step
-    while high < size and hashes[high] < key:
-        low, high, step = high + 1, min(high + step, size), 2 * step
-    while low < high:
-        middle = (low + high) >> 1
-        low, high = (middle + 1, high) if hashes[middle] < key else (low, middle)
-    return low
 
 
 def argsort_hashes(hashes: NDArray[np.uint64]) -> NDArray[np.int64]:

@@ -11,7 +11,6 @@ from ...kernels.hash_table import (
     factorize_keys,
     find_key,
     index_keys,
-    search_sorted_hashes,
 )
 from ...kernels.jit import compile_inline, compile_kernel, compile_macro, i64, u64
 from ..text.code_points import CodePoints, encode_code_points, hash_strings
@@ -19,6 +18,8 @@ from .dictionary import LemmaDictionary
 from .words import FIRST_MORPH_FEATURE, POS, TAG, WordArrays, hash_labels
 
 HEADWORD_SALT = u64(0x5851F42D4C957F2D)
+
+type EntryRanges = tuple[NDArray[np.int64], NDArray[np.int64]]  # Starts and stops.
 
 
 class LemmaIndex(NamedTuple):
@@ -87,14 +88,10 @@ def build_lemma_index(
     )
 
 
-@compile_macro
-def find_entries(lexicon: LemmaIndex, folded_hash: int) -> NDArray[np.int64]:
-    """The entries of a folded form, with those of one lemma adjacent."""
+def find_entry_ranges(lexicon: LemmaIndex, folded_hashes: NDArray[np.uint64]) -> EntryRanges:
+    """Each folded form's range of `sorted_entries`, in which those of one lemma are adjacent."""
     hashes = lexicon.sorted_form_hashes
-    start = stop = search_sorted_hashes(hashes, folded_hash)
-    while stop < len(hashes) and hashes[stop] == folded_hash:
-        stop += 1
-    return lexicon.sorted_entries[start:stop]
+    return hashes.searchsorted(folded_hashes), hashes.searchsorted(folded_hashes, "right")
 
 
 @compile_inline
@@ -136,14 +133,17 @@ def _score_match(lexicon: LemmaIndex, entry: int, words: WordArrays, index: int)
 def find_best_entries(lexicon: LemmaIndex, words: WordArrays) -> NDArray[np.int64]:
     """A corpus entry of the most frequent lemma among each word's best matches, or -1."""
     found = np.empty(len(words.label_ids), np.int64)
-    _find_best_entries(lexicon, words, found)
+    _find_best_entries(lexicon, words, find_entry_ranges(lexicon, words.form_hashes[:, 0]), found)
     return found
 
 
 @compile_kernel
-def _find_best_entries(lexicon: LemmaIndex, words: WordArrays, found: NDArray[np.int64]) -> None:
+def _find_best_entries(
+    lexicon: LemmaIndex, words: WordArrays, entry_ranges: EntryRanges, found: NDArray[np.int64]
+) -> None:
+    starts, stops = entry_ranges
     for index in range(len(found)):
-        entries = find_entries(lexicon, words.form_hashes[index, 0])
+        entries = lexicon.sorted_entries[starts[index] : stops[index]]
         best_score = 1
         for entry in entries:
             best_score = max(best_score, _score_match(lexicon, entry, words, index))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...kernels.arrays import find_argmax, sum_values
+from ...kernels.arrays import find_most_probable, sum_values
 from ...kernels.jit import compile_inline, compile_kernel, f32
 from ..decoding.lattice import Candidates
 from . import columns
@@ -59,8 +59,8 @@ def _select_top_labels(
     estimate: Distribution, min_ratio: float, labels: NDArray[np.uint16], scores: Distribution
 ) -> int:
     """Insertion-sort the most probable labels into `labels` and `scores`. Returns their number."""
-    threshold, total = estimate[find_argmax(estimate)] * min_ratio, f32(sum_values(estimate))
-    count = 0
+    threshold = estimate[find_most_probable(estimate)] * min_ratio
+    total, count = f32(sum_values(estimate)), 0
     for label in range(len(estimate)):
         if estimate[label] > threshold:
             count += count < len(labels)

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...kernels.arrays import sum_values
-from ...kernels.jit import compile_inline, compile_macro, compile_subroutine, f32, i64
+from ...kernels.jit import compile_inline, compile_macro, compile_subroutine, f32, i64, u64
 from . import columns
 from .backoff_counts import (
     CLASS_CONTEXTS,
@@ -38,10 +38,7 @@ _OTHER_CASE_SUFFIX_WEIGHT = f32(0.3)
 
 @compile_inline
 def _sum_entries(counts: BackoffCounts, start: int, stop: int) -> float:
-    total = 0.0
-    for index in range(start, stop):
-        total += counts.entries[index].weight
-    return total
+    return sum_values(counts.entries["weight"][start:stop])
 
 
 @compile_inline
@@ -56,7 +53,7 @@ def _interpolate(
     """estimate = prior_weight * estimate + count_weight * the entries from `start` to `stop`."""
     for outcome in range(len(estimate)):
         estimate[outcome] *= f32(prior_weight)
-    for index in range(start, stop):
+    for index in range(u64(start), u64(stop)):
         estimate[counts.entries[index].outcome] += f32(count_weight) * counts.entries[index].weight
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ...kernels.arrays import find_argmax
+from ...kernels.arrays import find_argmax, find_most_probable
 from ...kernels.hash_table import combine_hashes
 from ...kernels.jit import compile_inline, i64
 from . import columns
@@ -63,7 +63,7 @@ def set_backoff_prediction(
     lex_attrs: LexicalAttributes, column: int, estimate: Distribution, depth: int, is_known: bool
 ) -> int:
     """Set the argmax of a back-off chain, with the chain's `depth`. Returns the argmax."""
-    outcome = find_argmax(estimate)
+    outcome = find_most_probable(estimate)
     lex_attrs[column] = _pack_fields(outcome, depth if depth < 7 else 7, i64(is_known))
     return outcome
 

@@ -9,7 +9,7 @@ from ....kernels.hash_table import find_key
 from ....kernels.jit import compile_kernel, compile_subroutine
 from ...learning.ranking import RankingDataset, allocate_dataset
 from ...text.code_points import get_codes, hash_codes, hash_suffix
-from ..lexicon import LemmaIndex, find_entries, get_label, is_entry_compatible
+from ..lexicon import EntryRanges, LemmaIndex, find_entry_ranges, get_label, is_entry_compatible
 from ..words import POS, TAG, EncodedWords, WordArrays
 from .analogies import AnalogyIndex, is_credible, is_undoubling, measure_stem
 from .edit_scripts import MAX_TRUNCATION, MAX_WORD_LENGTH, ScriptIndex, apply_edit_script
@@ -81,6 +81,7 @@ def generate_candidates(
         analogies,
         words.arrays,
         indices,
+        find_entry_ranges(lexicon, words.arrays.form_hashes[indices, 0]),
         variants,
         np.zeros((len(indices), 2), bool) if dropouts is None else dropouts,
         candidates,
@@ -137,15 +138,16 @@ def _generate_candidates(
     analogies: AnalogyIndex,
     words: WordArrays,
     indices: NDArray[np.int64],
+    entry_ranges: EntryRanges,
     variants: Variants,
     dropouts: NDArray[np.bool_],
     candidates: LemmaCandidates,
     buffer: NDArray[np.uint32],
 ) -> None:
-    dataset = candidates.dataset
+    dataset, (starts, stops) = candidates.dataset, entry_ranges
     for row, index in enumerate(indices):
         form, label = get_codes(words.folded, index), get_label(words, index)
-        entries = find_entries(lexicon, words.form_hashes[index, 0])[:_MAX_ENTRIES]
+        entries = lexicon.sorted_entries[starts[row] : stops[row]][:_MAX_ENTRIES]
         coarse_tag = label[POS] if label[POS] else label[TAG]
         uses_dictionary, uses_corpus_lemmas = not dropouts[row, 0], not dropouts[row, 1]
         is_listed = False

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ....kernels.hash_table import FNV_OFFSET, argsort_hashes, combine_hashes, search_sorted_hashes
+from ....kernels.hash_table import FNV_OFFSET, argsort_hashes, combine_hashes
 from ....kernels.jit import compile_inline, compile_kernel, i64, u64
 from ...text.code_points import CodePoints, encode_code_points, get_codes
 from ..lexicon import LemmaIndex, get_label, is_entry_compatible
@@ -43,11 +43,17 @@ class Variants(NamedTuple):
 
 def build_variant_index(forms: Sequence[str], lemmas: Sequence[str]) -> VariantIndex:
     """Index the folded forms and unmarked lemmas of the corpus's entries."""
-    strings = _remove_diacritics([*forms, *lemmas])
+    strings, keys, sources = _list_keys(_remove_diacritics([*forms, *lemmas]))
+    order = argsort_hashes(keys)
+    return VariantIndex(strings, keys.take(order), sources.take(order, 0))
+
+
+def _list_keys(strings: CodePoints) -> VariantIndex:
+    """The index of `strings`, before sorting."""
     capacity = len(strings.codes) + len(strings.offsets)
     keys, sources = np.empty(capacity, np.uint64), np.empty((capacity, 2), np.int32)
-    order = argsort_hashes(keys[: _list_keys(strings, keys, sources)])
-    return VariantIndex(strings, keys.take(order), sources.take(order, 0))
+    count = _write_keys(strings, keys, sources)
+    return VariantIndex(strings, keys[:count], sources[:count])
 
 
 def find_variants(
@@ -57,8 +63,9 @@ def find_variants(
     rows = np.empty((len(indices), MAX_VARIANTS, 5), np.int64)
     variants = Variants(rows, np.zeros(len(indices), np.int64))
     if index:
-        queries = _remove_diacritics([words.folded[word] for word in indices.tolist()])
-        _find_variants(index, lexicon, words.arrays, indices, queries, variants)
+        queries = _list_keys(_remove_diacritics([words.folded[word] for word in indices.tolist()]))
+        first_matches = index.keys.searchsorted(queries.keys)
+        _find_variants(index, lexicon, words.arrays, indices, queries, first_matches, variants)
     return variants
 
 
@@ -92,7 +99,7 @@ def _hash_without(codes: NDArray[np.uint32], deleted: int) -> int:
 
 
 @compile_kernel
-def _list_keys(strings: CodePoints, keys: NDArray[np.uint64], sources: NDArray[np.int32]) -> int:
+def _write_keys(strings: CodePoints, keys: NDArray[np.uint64], sources: NDArray[np.int32]) -> int:
     count = 0
     for string in range(len(strings.offsets) - 1):
         codes = get_codes(strings, string)
@@ -120,37 +127,37 @@ def _find_variants(
     lexicon: LemmaIndex,
     words: WordArrays,
     indices: NDArray[np.int64],
-    queries: CodePoints,
+    queries: VariantIndex,
+    first_matches: NDArray[np.int64],
     variants: Variants,
 ) -> None:
     entry_count = len(lexicon.words.form_hashes)
-    for query_index, word in enumerate(indices):
-        query, label = get_codes(queries, query_index), get_label(words, word)
-        rows, count = variants.rows[query_index], i64(0)
-        for deleted in range(len(query) + 1):
-            key = _hash_without(query, deleted)
-            first = search_sorted_hashes(index.keys, key)
-            for match in range(first, min(first + _MAX_MATCHES_PER_KEY, len(index.keys))):
-                if index.keys[match] != key:
-                    break
-                string, other_deleted = i64(index.sources[match, 0]), i64(index.sources[match, 1])
-                entry, other = string % entry_count, get_codes(index.strings, string)
-                if lexicon.words.form_hashes[entry, 0] == words.form_hashes[word, 0]:
-                    continue
-                character = i64(query[deleted]) if deleted < len(query) else 0
-                other_character = i64(other[other_deleted]) if other_deleted < len(other) else 0
-                deletions = (character > 0) + 2 * (other_character > 0)
-                deletions += deletions == 3 and deleted != other_deleted
-                is_form, entry_label = string < entry_count, get_label(lexicon.words, entry)
-                has_label = entry_label[TAG] + entry_label[MORPH] == label[TAG] + label[MORPH]
-                similarity = 16 * is_entry_compatible(lexicon, entry, label)
-                similarity += 4 * (3 - (deletions > 0) - (deletions > 2) - (deletions > 3))
-                similarity += 2 * (is_form and has_label) + (not is_form)
-                row = _select_row(lexicon, rows, count, entry)
-                if row == count or similarity > rows[row, SIMILARITY]:
-                    rows[row, ENTRY], rows[row, SIMILARITY] = entry, similarity
-                    rows[row, DELETIONS] = deletions
-                    rows[row, CHARACTERS] = character << 21 | other_character
-                    rows[row, DISTANCE_FROM_END] = len(query) - deleted
-                    count += row == count
-        variants.counts[query_index] = count
+    for key_index, key in enumerate(queries.keys):
+        query_index, deleted = queries.sources[key_index, 0], i64(queries.sources[key_index, 1])
+        word, first = indices[query_index], first_matches[key_index]
+        query, label = get_codes(queries.strings, i64(query_index)), get_label(words, word)
+        rows = variants.rows[query_index]
+        for match in range(first, min(first + _MAX_MATCHES_PER_KEY, len(index.keys))):
+            if index.keys[match] != key:
+                break
+            string, other_deleted = i64(index.sources[match, 0]), i64(index.sources[match, 1])
+            entry, other = string % entry_count, get_codes(index.strings, string)
+            if lexicon.words.form_hashes[entry, 0] == words.form_hashes[word, 0]:
+                continue
+            character = i64(query[deleted]) if deleted < len(query) else 0
+            other_character = i64(other[other_deleted]) if other_deleted < len(other) else 0
+            deletions = (character > 0) + 2 * (other_character > 0)
+            deletions += deletions == 3 and deleted != other_deleted
+            is_form, entry_label = string < entry_count, get_label(lexicon.words, entry)
+            has_label = entry_label[TAG] + entry_label[MORPH] == label[TAG] + label[MORPH]
+            similarity = 16 * is_entry_compatible(lexicon, entry, label)
+            similarity += 4 * (3 - (deletions > 0) - (deletions > 2) - (deletions > 3))
+            similarity += 2 * (is_form and has_label) + (not is_form)
+            count = variants.counts[query_index]
+            row = _select_row(lexicon, rows, count, entry)
+            if row == count or similarity > rows[row, SIMILARITY]:
+                rows[row, ENTRY], rows[row, SIMILARITY] = entry, similarity
+                rows[row, DELETIONS] = deletions
+                rows[row, CHARACTERS] = character << 21 | other_character
+                rows[row, DISTANCE_FROM_END] = len(query) - deleted
+                variants.counts[query_index] += row == count
