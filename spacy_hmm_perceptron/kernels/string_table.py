@@ -1,7 +1,7 @@
 """Interned UTF-8 strings with dense ids, for kernels and for Python."""
 
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -54,13 +54,14 @@ def intern_bytes(strings: StringArrays, data: NDArray[np.uint8], start: int, sto
 
 @compile_kernel
 def _intern_slices(
-    strings: StringArrays,
+    string_fields: tuple,
     data: NDArray[np.uint8],
     starts: NDArray[np.int64],
     stops: NDArray[np.int64],
     ids: NDArray[np.uint64],
 ) -> None:
     """Write the id of each `data[starts[i]:stops[i]]` to `ids`."""
+    strings = StringArrays(*string_fields)
     for index in range(len(ids)):
         ids[index] = intern_bytes(strings, data, starts[index], stops[index])
 
@@ -81,7 +82,7 @@ class StringTable:
         self.add("")
 
     def __len__(self) -> int:
-        return int(self._arrays.size[0])
+        return self._arrays.size.item()
 
     @property
     def byte_count(self) -> int:
@@ -94,27 +95,36 @@ class StringTable:
         Adding a string or reserving again may replace them, so do not keep them.
         """
         hash_table, hashes, offsets, data, size = self._arrays
-        if len(self) + string_count > len(hashes):
-            hash_table, _ = index_keys(hashes[: len(self)], len(self) + string_count)
-            hashes = grow_array(hashes[: len(self)], len(hash_table) // 2)[: len(hash_table) // 2]
-            offsets = grow_array(offsets[: len(self) + 1], len(hashes) + 1)
-        if self.byte_count + byte_count > len(data):
-            data = grow_array(data[: self.byte_count], 2 * (self.byte_count + byte_count))
-        self._arrays = StringArrays(hash_table, hashes, offsets, data, size)
+        count = size.item()
+        used_bytes = offsets.item(count)
+        if count + string_count > len(hashes):
+            hash_table, _ = index_keys(hashes[:count], count + string_count)
+            hashes = grow_array(hashes[:count], len(hash_table) // 2)[: len(hash_table) // 2]
+            offsets = grow_array(offsets[: count + 1], len(hashes) + 1)
+            self._arrays = StringArrays(hash_table, hashes, offsets, data, size)
+        if used_bytes + byte_count > len(data):
+            data = grow_array(data[:used_bytes], 2 * (used_bytes + byte_count))
+            self._arrays = self._arrays._replace(data=data)
         return self._arrays
 
     def add_all(self, strings: Sequence[str]) -> NDArray[np.uint64]:
         """The id of each string."""
         encoded = [string.encode() for string in strings]
-        offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
-        return self.add_slices(b"".join(encoded), offsets[:-1], offsets[1:])
+        offsets = np.fromiter(accumulate(map(len, encoded), initial=0), np.int64, len(encoded) + 1)
+        data = b"".join(encoded)
+        return self._intern(data, offsets[:-1], offsets[1:], len(data))
 
     def add_slices(self, data: bytes, starts: np.ndarray, stops: np.ndarray) -> NDArray[np.uint64]:
         """The id of each `data[starts[i]:stops[i]]`, which must be valid UTF-8."""
-        ids = np.empty(len(starts), np.uint64)
-        arrays = self.reserve(len(ids), int((stops - starts).sum()))
         starts, stops = np.ascontiguousarray(starts), np.ascontiguousarray(stops)
-        _intern_slices(arrays, np.frombuffer(data, np.uint8), starts, stops, ids)
+        return self._intern(data, starts, stops, int((stops - starts).sum()))
+
+    def _intern(
+        self, data: bytes, starts: np.ndarray, stops: np.ndarray, byte_count: int
+    ) -> NDArray[np.uint64]:
+        ids = np.empty(len(starts), np.uint64)
+        arrays = self.reserve(len(ids), byte_count)
+        _intern_slices(tuple(arrays), np.frombuffer(data, np.uint8), starts, stops, ids)
         return ids
 
     def add(self, string: str) -> int:
@@ -125,7 +135,10 @@ class StringTable:
         """The string of an id, or the id of a string."""
         if isinstance(key, str):
             return self.add(key)
-        return self._decoded[key] if key < len(self._decoded) else self.get_all([key])[0]
+        if key < len(self._decoded):
+            return self._decoded[key]
+        offsets = self._arrays.offsets.data[: len(self) + 1]
+        return str(self._arrays.data.data[offsets[key] : offsets[key + 1]], "utf-8")
 
     def get_all(self, ids: Iterable[int]) -> list[str]:
         """The string of each id."""

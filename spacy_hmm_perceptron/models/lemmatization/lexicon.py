@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ...kernels.hash_table import (
     HashTable,
+    create_hash_table,
     factorize_keys,
     find_key,
     index_keys,
@@ -39,35 +40,24 @@ class LemmaIndex(NamedTuple):
     lemma_values: NDArray[np.uint64]
 
 
-def build_lemma_index(
+def build_form_index(
     words: WordArrays,
     counts: NDArray[np.int64],
-    lemmas: Sequence[str],
-    unmarked: Sequence[str],
+    lemma_hashes: NDArray[np.uint64],
     dictionary: LemmaDictionary,
 ) -> LemmaIndex:
-    """Index the corpus's entries, which have these `words` and `counts`, and the dictionary's.
+    """Index by form the corpus's entries, which have `words` and `counts`, and the dictionary's.
 
-    lemmas: the folded lemma of each of the corpus's entries, and then the dictionary's lemmas.
-    unmarked: the same without marks.
+    lemma_hashes: of the folded lemma of each of the corpus's entries, and then of the dictionary's.
+    RETURNS: An index for `find_best_entries`, whose unmarked lemmas and `lemma_table` are empty.
     """
-    corpus_size, unmarked_codes = len(counts), encode_code_points(unmarked)
-    unmarked_hashes = hash_strings(unmarked_codes)
-    lemma_hashes = unmarked_hashes if lemmas is unmarked else hash_strings(lemmas)
-    lemma_ids = np.concatenate([np.arange(corpus_size), dictionary.lemma_ids + corpus_size])
-
+    lemma_ids = np.concatenate([np.arange(len(counts)), dictionary.lemma_ids + len(counts)])
     # A stable sort takes linear time on the dictionary's entries, which are sorted already.
     form_hashes = np.concatenate([words.form_hashes[:, 0], dictionary.form_hashes])
     entries = np.argsort(form_hashes, stable=True).astype(np.int64, copy=False)
     form_hashes = form_hashes[entries]
     sort_keys = index_keys(lemma_hashes)[1][lemma_ids[entries]]
-    sort_keys[1:] += np.cumsum(form_hashes[1:] != form_hashes[:-1]) * len(lemmas)
-    entries = entries[np.argsort(sort_keys, stable=True)]
-
-    tag_hashes = np.pad(words.label_hashes[:, :2][words.label_ids], ((0, 0), (0, 1)))
-    keys = (tag_hashes + unmarked_hashes[:corpus_size, None]).ravel()
-    keys = keys[factorize_keys(keys * HEADWORD_SALT + words.form_hashes[:, 0].repeat(3))[1]]
-    keys, form_counts = np.unique(keys, return_counts=True)
+    sort_keys[1:] += np.cumsum(form_hashes[1:] != form_hashes[:-1]) * len(lemma_hashes)
     all_words = words._replace(
         label_ids=np.concatenate([words.label_ids, dictionary.tag_ids + len(words.label_hashes)]),
         label_hashes=np.concatenate(
@@ -75,16 +65,44 @@ def build_lemma_index(
         ),
     )
     return LemmaIndex(
-        all_words,
-        np.pad(counts, (0, len(dictionary.lemma_ids))),
-        lemma_ids,
-        lemma_hashes,
-        unmarked_codes,
-        unmarked_hashes,
-        entries,
-        form_hashes,
-        index_keys(np.concatenate([keys, dictionary.headword_hashes + HEADWORD_SALT]))[0],
-        np.concatenate([form_counts.astype(np.uint64), dictionary.headword_tags]),
+        words=all_words,
+        counts=np.pad(counts, (0, len(dictionary.lemma_ids))),
+        lemma_ids=lemma_ids,
+        lemma_hashes=lemma_hashes,
+        unmarked=encode_code_points([]),
+        unmarked_hashes=np.zeros(0, np.uint64),
+        sorted_entries=entries[np.argsort(sort_keys, stable=True)],
+        sorted_form_hashes=form_hashes,
+        lemma_table=create_hash_table(0),
+        lemma_values=np.zeros(0, np.uint64),
+    )
+
+
+def build_lemma_index(
+    words: WordArrays,
+    counts: NDArray[np.int64],
+    lemmas: Sequence[str],
+    unmarked: Sequence[str],
+    dictionary: LemmaDictionary,
+) -> LemmaIndex:
+    """`build_form_index`, also by lemma.
+
+    lemmas: the folded lemma of each of the corpus's entries, and then the dictionary's lemmas.
+    unmarked: the same without marks.
+    """
+    unmarked_codes = encode_code_points(unmarked)
+    unmarked_hashes = hash_strings(unmarked_codes)
+    lemma_hashes = unmarked_hashes if lemmas is unmarked else hash_strings(lemmas)
+    tag_hashes = np.pad(words.label_hashes[:, :2][words.label_ids], ((0, 0), (0, 1)))
+    keys = (tag_hashes + unmarked_hashes[: len(counts), None]).ravel()
+    keys = keys[factorize_keys(keys * HEADWORD_SALT + words.form_hashes[:, 0].repeat(3))[1]]
+    keys, form_counts = np.unique(keys, return_counts=True)
+    keys = np.concatenate([keys, dictionary.headword_hashes + HEADWORD_SALT])
+    return build_form_index(words, counts, lemma_hashes, dictionary)._replace(
+        unmarked=unmarked_codes,
+        unmarked_hashes=unmarked_hashes,
+        lemma_table=index_keys(keys)[0],
+        lemma_values=np.concatenate([form_counts.astype(np.uint64), dictionary.headword_tags]),
     )
 
 

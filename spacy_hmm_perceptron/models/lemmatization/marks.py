@@ -21,7 +21,7 @@ from ..text.code_points import get_codes, hash_range, hash_strings, hash_suffix
 from .candidates.features import append_feature
 from .dictionary import LemmaDictionary
 from .entries import EntryTable
-from .lexicon import build_lemma_index, find_best_entries, get_label
+from .lexicon import build_form_index, find_best_entries, get_label
 from .words import MORPH, POS, TAG, EncodedWords, LabeledWords, WordArrays, encode_words, fold_words
 
 MAX_MARK_SEQUENCES = 16  # They are labels, so a model's weight vector must have room for them.
@@ -82,7 +82,7 @@ class MarkRestorer:
         words = encode_words(unmarked, has_dotless_i).arrays
         folded = fold_words(corpus.lemmas, has_dotless_i)
         counts, no_dictionary = np.ones(len(folded), np.int64), LemmaDictionary.from_rows([], False)
-        self._lexicon = build_lemma_index(words, counts, folded, folded, no_dictionary)
+        self._lexicon = build_form_index(words, counts, hash_strings(folded), no_dictionary)
         lemma_by_part: dict[str, int] = {}
         for lemma, key in dict(zip(folded, words.form_hashes[:, 0].tolist(), strict=True)).items():
             for part in self._pattern.split(lemma)[::2]:

@@ -69,6 +69,11 @@ class LemmaModel:
         words = encode_words(corpus.words, self.has_dotless_i)
         folded = fold_words(lemmas, self.has_dotless_i)
         unmarked = remove_marks(folded, mark_sequences)
+        # First, since it needs the most temporary memory.
+        has_variants = VARIANTS in feature_groups
+        variants = (
+            build_variant_index(words.folded, unmarked[:entry_count]) if has_variants else None
+        )
         self.lexicon = build_lemma_index(words.arrays, corpus.counts, folded, unmarked, dictionary)
         self.indexes = CandidateIndexes(
             self.lexicon,
@@ -78,9 +83,7 @@ class LemmaModel:
                 entry_count if ANALOGIES in feature_groups else 0,
                 REGULARITY in feature_groups,
             ),
-            build_variant_index(words.folded, unmarked[:entry_count])
-            if VARIANTS in feature_groups
-            else None,
+            variants,
         )
         self.mark_restorer = (
             MarkRestorer(corpus, mark_sequences, self.has_dotless_i) if mark_sequences else None

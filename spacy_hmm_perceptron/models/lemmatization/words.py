@@ -54,7 +54,7 @@ def encode_words(words: LabeledWords, has_dotless_i: bool) -> EncodedWords:
     normalized, count = normalize_words(words.forms), len(words.forms)
     folded = fold_case(normalized, has_dotless_i)
     codes, offsets = spellings = encode_code_points([*folded, *normalized, *words.forms])
-    folded_codes = CodePoints(codes[: offsets[count]], offsets[: count + 1])
+    folded_codes = CodePoints(codes[: offsets[count]].copy(), offsets[: count + 1].copy())
     form_hashes = hash_strings(spellings).reshape(3, count).T.copy()
     arrays = WordArrays(folded_codes, form_hashes, words.label_ids, hash_labels(words.labels))
     return EncodedWords(arrays, normalized, folded)

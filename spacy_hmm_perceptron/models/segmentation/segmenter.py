@@ -153,15 +153,23 @@ class Segmenter:
 
     def _add_words(self, token_indices: NDArray[np.int64]) -> None:
         """Apply the rule of each type that is a multiword token for the first time."""
-        data, rows = self.batch.data.data, self.batch.tokens[token_indices].tolist()
-        spans = {type_id: slice(start, stop) for start, stop, type_id, *_ in rows}
-        rules = map(self.model.rules.__getitem__, self.types["rule"][[*spans]].tolist())
-        self._set_words(
-            [
-                (type_id, rule.apply(str(data[span], "utf-8")), rule)
-                for (type_id, span), rule in zip(spans.items(), rules, strict=True)
-            ]
-        )
+        data, entries = self.batch.data.data, {}
+        for start, stop, type_id, *_ in map(self.batch.tokens.item, token_indices.tolist()):
+            if type_id not in entries:
+                rule = self.get_rule(type_id)
+                entries[type_id] = type_id, rule.apply(str(data[start:stop], "utf-8")), rule
+        self._set_words([*entries.values()])
+
+    def get_rule(self, type_id: int) -> Rule:
+        """The rule that splits a token type where it is a multiword token."""
+        return self.model.rules[self.types["rule"].item(type_id)]
+
+    def get_words(self, type_id: int) -> tuple[str, ...]:
+        """The words of a token type that has been a multiword token."""
+        token_type = self.types[type_id]
+        first = int(token_type["first_word"])
+        rows = self.words[first : first + int(token_type["word_count"])].tolist()
+        return tuple([self.strings[string_id] for string_id, *_ in rows])
 
     def _set_words(self, entries: list[tuple[int, Sequence[str], Rule]]) -> None:
         """entries: a type id, its words, and the rule that says how they relate to the token."""

@@ -111,7 +111,9 @@ class DocBuilder:
         """The index and the norm of each of a token's words whose lexeme has another."""
         (words, norms), vocab = self._cases[type_id], self.vocab
         if words != (
-            self._get_words(type_id) if is_multiword else (self.segmenter.strings[type_id],)
+            self.segmenter.get_words(type_id)
+            if is_multiword
+            else (self.segmenter.strings[type_id],)
         ):
             return []
         return [
@@ -119,11 +121,6 @@ class DocBuilder:
             for offset, (word, norm) in enumerate(zip(words, norms, strict=True))
             if norm not in ("", vocab[word].norm_)
         ]
-
-    def _get_words(self, type_id: int) -> tuple[str, ...]:
-        token_type = self.segmenter.types[type_id]
-        rows = self.segmenter.words[token_type["first_word"] :][: token_type["word_count"]]
-        return tuple(map(self.segmenter.strings.__getitem__, rows["string_id"].tolist()))
 
     def _fill_strings(self, words: list, count: int) -> None:
         """Fill in the `words` that spaCy may not know yet: whitespace, and new types."""
@@ -144,9 +141,8 @@ class DocBuilder:
 
     def _create_record(self, type_id: int) -> MultiwordRecord | None:
         """None for words that the corpus has as separate tokens."""
-        token_type, strings = self.segmenter.types[type_id], self.segmenter.strings
-        rule, length = self.segmenter.model.rules[token_type["rule"]], len(strings[type_id])
-        words = self._get_words(type_id)
+        rule, length = self.segmenter.get_rule(type_id), len(self.segmenter.strings[type_id])
+        words = self.segmenter.get_words(type_id)
         if rule.is_concatenation:
             return MultiwordRecord(length, len(words)) if rule.is_range else None
         return MultiwordRecord(length, 1, rule.main_index, [*map(Word, words)])
