@@ -14,7 +14,7 @@ import srsly
 
 from .errors import UserError
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 type State = dict[str, Any]
 

@@ -24,6 +24,7 @@ from ..serialization import PAUSE_GARBAGE_COLLECTION, State, deserialize_state, 
 from .doc_arrays import batch_docs
 
 MODEL_FILE_NAME = "model.msgpack"
+_MAX_BATCH_DOCS = 100  # Holding more starts garbage collections, which take 4% of `nlp.pipe`.
 # False while a command loads a pipeline that will annotate arrays.
 PREPARES_FOR_DOCS = ContextVar("prepares_for_docs", default=True)
 
@@ -170,7 +171,7 @@ class TrainableComponent(SerializableComponent, Pipe):
         self, stream: Iterable[Doc], *, batch_size: int = 1000, confidence: bool = False
     ) -> Iterator[Doc]:
         """Annotate Docs in batches."""
-        for docs in batch_docs(stream, batch_size):
+        for docs in batch_docs(stream, min(batch_size, _MAX_BATCH_DOCS)):
             try:
                 self.annotate_docs(docs, confidence=confidence)
             except Exception as error:

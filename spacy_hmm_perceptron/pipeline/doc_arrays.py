@@ -29,8 +29,8 @@ from ..models.data.token_array import (
     TokenArray,
 )
 
-# A larger batch's Docs leave the processor's cache, and live through garbage collections.
-_MAX_BATCH_TOKENS = 5_000
+# Larger batches gain no speed, and only hold more Docs in memory.
+_MAX_BATCH_TOKENS = 16_000
 
 
 def batch_docs(docs: Iterable[Doc], max_docs: int) -> Iterator[list[Doc]]:

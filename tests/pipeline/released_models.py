@@ -47,6 +47,8 @@ TYPED_TEXT = (
     "They Book the Room We Like",
     "the ﬁne cafe\u0301 did n’t o\u00adpen “ today ”",
 )
+# From format 4 on, these are tagged too.
+DEFAULT_TAGS_TEXT = ("@zorps said that we were entertaining -le",)
 MULTIWORD_TRAINING = """\
 # text = Elle parle du thé.
 1\tElle\til\tPRON\t_\t_\t_\t_\t_\t_
@@ -82,7 +84,7 @@ def make_docs(nlp, version):
         example for split in ("train", "dev", "test") for example in read_sample(nlp, split)
     ]
     sentences = [[token.text for token in example.reference] for example in examples]
-    texts = NON_LATIN_TEXT + TYPED_TEXT * (version > 1)
+    texts = NON_LATIN_TEXT + TYPED_TEXT * (version > 1) + DEFAULT_TAGS_TEXT * (version > 3)
     return [Doc(nlp.vocab, words) for words in [*sentences, *map(str.split, texts)]]
 
 

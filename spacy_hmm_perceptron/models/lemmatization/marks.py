@@ -17,7 +17,7 @@ from ...kernels.hash_table import HashTable, combine_hashes, find_key, index_key
 from ...kernels.jit import compile_inline, compile_kernel, i64, u64
 from ..learning.ranking import RankingDataset, allocate_classification_dataset, choose_candidates
 from ..learning.weights import WeightVector
-from ..text.code_points import get_codes, hash_range, hash_strings, hash_suffix
+from ..text.code_points import encode_code_points, get_codes, hash_range, hash_strings, hash_suffix
 from .candidates.features import append_feature
 from .dictionary import LemmaDictionary
 from .entries import EntryTable
@@ -79,7 +79,8 @@ class MarkRestorer:
         self._pattern, self._has_dotless_i = compile_mark_pattern(sequences), has_dotless_i
         self._insertions, self._lemmas = ["", *sequences], corpus.lemmas
         unmarked = corpus.words._replace(forms=remove_marks(corpus.lemmas, sequences))
-        words = encode_words(unmarked, has_dotless_i).arrays
+        # Finding an entry takes only the hashes of its form.
+        words = encode_words(unmarked, has_dotless_i).arrays._replace(folded=encode_code_points([]))
         folded = fold_words(corpus.lemmas, has_dotless_i)
         counts, no_dictionary = np.ones(len(folded), np.int64), LemmaDictionary.from_rows([], False)
         self._lexicon = build_form_index(words, counts, hash_strings(folded), no_dictionary)

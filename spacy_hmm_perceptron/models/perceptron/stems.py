@@ -9,7 +9,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...kernels.hash_table import HashTable, combine_hashes, find_key, index_keys, prefetch_slot
+from ...kernels.hash_table import (
+    HashTable,
+    assign_key_ids,
+    combine_hashes,
+    create_hash_table,
+    find_key,
+    prefetch_slot,
+)
 from ...kernels.jit import compile_inline, compile_kernel, i64, u64
 from ..learning.weights import Weights
 from ..lexical import columns
@@ -33,8 +40,8 @@ class StemIndex(NamedTuple):
     """Stem i has the entries from `offsets[i]` to `offsets[i + 1]`, shortest ending first."""
 
     hash_table: HashTable  # From the hash of a stem to i.
-    offsets: NDArray[np.int64]
-    words: NDArray[np.int64]  # (entry_count,): ids in the lexicon.
+    offsets: NDArray[np.int32]
+    words: NDArray[np.int32]  # (entry_count,): ids in the lexicon.
     endings: NDArray[np.uint64]  # (entry_count,): their hashes.
 
 
@@ -53,10 +60,14 @@ def build_stem_index(lex_attrs: LexicalAttributes) -> StemIndex:
     endings[1:] = lex_attrs[:, columns.SUFFIX : columns.SUFFIX + _MAX_ENDING_LENGTH].T
     stems = (lex_attrs[:, columns.LOWER] - endings) * _INVERSE_POWERS[:, None]
     has_stem = lex_attrs[:, columns.LENGTH] >= lengths + _MIN_STEM_LENGTH
-    hash_table, stem_ids = index_keys(stems[has_stem])
+    keys = stems[has_stem]
+    # Words share many stems. If they shared none, the table would be three quarters full.
+    hash_table, stem_ids = create_hash_table(len(keys) * 2 // 3 + 1), np.empty(len(keys), np.int64)
+    assign_key_ids(hash_table, keys, 0, stem_ids)
     order = np.argsort(stem_ids, kind="stable")
-    offsets = np.append(0, np.cumsum(np.bincount(stem_ids)))
-    return StemIndex(hash_table, offsets, has_stem.nonzero()[1][order], endings[has_stem][order])
+    offsets = np.append(0, np.cumsum(np.bincount(stem_ids))).astype(np.int32)
+    words = has_stem.nonzero()[1][order].astype(np.int32)
+    return StemIndex(hash_table, offsets, words, endings[has_stem][order])
 
 
 def set_stem_attributes(labels: StemLabels, weights: Weights, lex_attrs: LexicalAttributes) -> None:

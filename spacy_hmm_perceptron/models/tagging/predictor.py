@@ -28,7 +28,7 @@ from .workspace import CACHE_FULL, Workspace
 
 type UserLexicon = Mapping[str, Sequence[str]]
 
-_PRELOADED_WORD_COUNT, _PRELOADED_CASELESS_COUNT = 20_000, 2_000
+_PRELOADED_WORD_COUNT, _PRELOADED_CASELESS_COUNT = 16_000, 2_000
 _MIN_WORKSPACE_TOKENS, _MAX_KEPT_WORKSPACE_TOKENS = 256, 200_000
 _ENCODING_BATCH_SIZE = 2_000  # Keeps the attributes of new words within the processor's cache.
 

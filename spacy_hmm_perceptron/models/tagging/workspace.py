@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...kernels.hash_table import HashTable, combine_hashes, find_or_insert_key
+from ...kernels.hash_table import HashTable, combine_hashes, find_or_insert_key, prefetch_slot
 from ...kernels.jit import bind_kernel, compile_inline, compile_kernel, i64
+from ...kernels.simd import PREFETCH_DISTANCE
 from ..data.casing import mark_caseless_positions
 from ..data.sequences import TypeIds, WordFlags, fill_sequence
 from ..data.token_array import FIRST_ATTR_COLUMN, ORTH_COLUMN, TokenArray
@@ -93,6 +94,8 @@ def _assign_rows(
     for token in range(buffers.token_count[0]):
         if is_caseless and not buffers.is_caseless[buffers.positions[token]]:
             continue
+        if token + PREFETCH_DISTANCE < buffers.token_count[0]:
+            prefetch_slot(hash_table, tokens[token + PREFETCH_DISTANCE, ORTH_COLUMN])
         key = tokens[token, ORTH_COLUMN]
         key = combine_hashes(key, i64(1)) if is_caseless else key
         # A word with preset values is a type of its own, so constraints cost nothing per token.

@@ -24,6 +24,8 @@ ENTRY, SIMILARITY, DELETIONS, CHARACTERS, DISTANCE_FROM_END = range(5)
 _MIN_KEY_LENGTH = 2
 _MIN_RHYME_LENGTH = 4  # Shorter words that differ in their first character are unrelated.
 _MAX_MATCHES_PER_KEY = 64
+# Where a key comes from: a string, and the index that is deleted or else the string's length.
+_SOURCE = np.dtype([("string", np.int32), ("deleted", np.uint8)])
 
 
 class VariantIndex(NamedTuple):
@@ -31,7 +33,7 @@ class VariantIndex(NamedTuple):
 
     strings: CodePoints  # Without diacritics: each entry's form, and then each entry's lemma.
     keys: NDArray[np.uint64]  # Sorted.
-    sources: NDArray[np.int32]  # (key_count, 2): the string, and the deleted index or its length.
+    sources: NDArray[np.void]  # _SOURCE
 
 
 class Variants(NamedTuple):
@@ -45,13 +47,13 @@ def build_variant_index(forms: Sequence[str], lemmas: Sequence[str]) -> VariantI
     """Index the folded forms and unmarked lemmas of the corpus's entries."""
     strings, keys, sources = _list_keys(_remove_diacritics([*forms, *lemmas]))
     order = argsort_hashes(keys)
-    return VariantIndex(strings, keys.take(order), sources.take(order, 0))
+    return VariantIndex(strings, keys.take(order), sources.take(order))
 
 
 def _list_keys(strings: CodePoints) -> VariantIndex:
     """The index of `strings`, before sorting."""
     capacity = len(strings.codes) + len(strings.offsets)
-    keys, sources = np.empty(capacity, np.uint64), np.empty((capacity, 2), np.int32)
+    keys, sources = np.empty(capacity, np.uint64), np.empty(capacity, _SOURCE)
     count = _write_keys(strings, keys, sources)
     return VariantIndex(strings, keys[:count], sources[:count])
 
@@ -99,13 +101,13 @@ def _hash_without(codes: NDArray[np.uint32], deleted: int) -> int:
 
 
 @compile_kernel
-def _write_keys(strings: CodePoints, keys: NDArray[np.uint64], sources: NDArray[np.int32]) -> int:
+def _write_keys(strings: CodePoints, keys: NDArray[np.uint64], sources: NDArray[np.void]) -> int:
     count = 0
     for string in range(len(strings.offsets) - 1):
         codes = get_codes(strings, string)
         for deleted in range(len(codes) + 1):
             keys[count] = _hash_without(codes, deleted)
-            sources[count, 0], sources[count, 1] = string, deleted
+            sources[count].string, sources[count].deleted = string, deleted
             count += keys[count] != 0
     return count
 
@@ -133,14 +135,18 @@ def _find_variants(
 ) -> None:
     entry_count = len(lexicon.words.form_hashes)
     for key_index, key in enumerate(queries.keys):
-        query_index, deleted = queries.sources[key_index, 0], i64(queries.sources[key_index, 1])
+        source = queries.sources[key_index]
+        query_index, deleted = i64(source.string), i64(source.deleted)
         word, first = indices[query_index], first_matches[key_index]
-        query, label = get_codes(queries.strings, i64(query_index)), get_label(words, word)
+        query, label = get_codes(queries.strings, query_index), get_label(words, word)
         rows = variants.rows[query_index]
         for match in range(first, min(first + _MAX_MATCHES_PER_KEY, len(index.keys))):
             if index.keys[match] != key:
                 break
-            string, other_deleted = i64(index.sources[match, 0]), i64(index.sources[match, 1])
+            string, other_deleted = (
+                i64(index.sources[match].string),
+                i64(index.sources[match].deleted),
+            )
             entry, other = string % entry_count, get_codes(index.strings, string)
             if lexicon.words.form_hashes[entry, 0] == words.form_hashes[word, 0]:
                 continue
