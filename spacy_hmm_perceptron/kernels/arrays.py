@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from .jit import compile_inline, compile_subroutine, u64
+from .jit import compile_inline, compile_subroutine, i64, u64
 
 
 @compile_inline
@@ -27,7 +27,7 @@ def find_most_probable(probabilities: NDArray[np.float32]) -> int:
     best = last = np.int32(len(bits) - 1)
     for index in range(u64(len(bits))):
         best = min(best, np.int32(index) if bits[index] == maximum else last)
-    return best
+    return i64(best)
 
 
 @compile_subroutine

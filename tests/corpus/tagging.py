@@ -45,7 +45,7 @@ def tag_file(path, output_format="conllu", **settings):
     """Tag the file `path` into one next to it, and return the path of that."""
     output = path.with_name("output" + FORMATS[output_format].extensions[0])
     settings = tag.TagSettings(output_format=output_format, **settings)
-    with patch.object(tag, "load_tagging_pipeline", return_value=NLP):
+    with patch.object(tag, "load_with_compile_jobs", return_value=NLP):
         tag.tag_files("stub", [path], settings, output=output)
     return output
 
