@@ -63,8 +63,9 @@ def create_pipeline(lang="xx"):
     return spacy.blank(lang, config={"nlp": {"tokenizer": tokenizer}})
 
 
-def train_pipeline(sentences, lang="xx", sentences_per_doc=100):
+def train_pipeline(sentences, lang="xx", sentences_per_doc=100, seed=0):
     nlp = create_pipeline(lang)
+    nlp.config["training"]["seed"] = seed
     docs = list(make_reference_docs(nlp, sentences, sentences_per_doc))
     nlp.initialize(lambda: [Example(doc, doc) for doc in docs])
     return nlp

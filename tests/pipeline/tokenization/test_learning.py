@@ -1,6 +1,7 @@
 """What the tokenizer learns from a corpus."""
 
 from dataclasses import replace
+from statistics import mean
 
 import pytest
 from spacy.tokens import Doc
@@ -182,6 +183,8 @@ def test_accuracy_on_treebanks(test_data_directory, treebank, sentence_count, mi
         )
         for split in ("train", "test")
     )
-    nlp = train_pipeline(train[:sentence_count])
-    scores = compute_raw_text_scores(test, predict_from_raw_text(nlp, test))
+    # The seed alone moves Sentences on en_ewt by up to a point.
+    pipelines = (train_pipeline(train[:sentence_count], seed=seed) for seed in range(3))
+    runs = [compute_raw_text_scores(test, predict_from_raw_text(nlp, test)) for nlp in pipelines]
+    scores = {name: mean(run[name] for run in runs) for name in minimums}
     assert {name: scores[name] for name in minimums if scores[name] < minimums[name]} == {}
