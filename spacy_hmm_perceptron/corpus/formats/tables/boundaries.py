@@ -1,6 +1,7 @@
 """Where the sentences of a table start, and in which order its words are."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from itertools import groupby, pairwise, tee
@@ -77,17 +78,22 @@ def _mark_final_punctuation(rows: Iterable[Row], word_index: int) -> Iterator[Ma
         follows_blank = not row.cells
 
 
+def _get_id(row: Row, index: int) -> str:
+    """An input method for Chinese or Japanese may type some digits in full width."""
+    return unicodedata.normalize("NFKC", get_cell(row, index))
+
+
 def _list_ids(rows: Iterable[Row], columns: ColumnNames) -> Iterator[tuple[str, ...]]:
     """Each row's document and sentence. An empty id is that of the row above."""
     indices = [columns.index(name) for name in ("doc_id", "sent_id") if name in columns]
     ids = ("",) * len(indices)
     for row in rows:
-        ids = tuple([get_cell(row, index) or old for index, old in zip(indices, ids, strict=True)])
+        ids = tuple([_get_id(row, index) or old for index, old in zip(indices, ids, strict=True)])
         yield ids
 
 
 def _get_word_number(row: Row, columns: ColumnNames) -> int | None:
-    cell = get_cell(row, columns.index("word_id")) if "word_id" in columns else ""
+    cell = _get_id(row, columns.index("word_id")) if "word_id" in columns else ""
     return int(cell) if _DIGITS.fullmatch(cell) else None
 
 

@@ -71,6 +71,12 @@ def test_quotation_mark_does_not_join_the_rows_of_an_unquoted_file(tmp_path):
     assert sentence.columns["lemma"] == ["q", '"a', 'b"', "c"]
 
 
+def test_full_width_digits_in_ids_are_digits(tmp_path):
+    text = "sent_id,word_id,word\n\uff11,1,a\n1,\uff12,b\n2,\uff12,d\n2,1,c\n"
+    sentences = read_file(write_file(tmp_path, text, "a.csv"))
+    assert [sentence.words for sentence in sentences] == [["a", "b"], ["c", "d"]]
+
+
 def test_header_names_every_attribute(tmp_path):
     text = "ID,Form,Lemma,UPOS,XPOS,Feats\n1,Dogs,dog,noun,NNS,Number=Plur\n2,bark,,VERB,_,_\n"
     (sentence,) = read_file(write_file(tmp_path, text, "a.csv"))
