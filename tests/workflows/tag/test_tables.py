@@ -78,7 +78,7 @@ def test_records_with_different_fields_share_one_header(tmp_path, output_format)
         write_file(tmp_path, REVIEWS, "a.csv"),
         write_file(tmp_path, '{"text": "Go", "pos": [1]}', "b.jsonl"),
     ]
-    with patch.object(tag, "load_tagging_pipeline", return_value=NLP):
+    with patch.object(tag, "load_with_compile_jobs", return_value=NLP):
         tag.tag_files(
             "stub", paths, tag.TagSettings(), output=(output := tmp_path / f"out.{output_format}")
         )
