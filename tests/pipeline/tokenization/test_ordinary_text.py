@@ -144,6 +144,10 @@ def test_french_clitics_that_the_treebank_lacks(treebanks):
     "expected",
     [
         "Donne|-le|à|ton|frère|sur-le-champ",
+        "Donne|-le|-moi|ici",
+        "Mets|-la|ici",
+        "Où|demanda|-t-il|à|Bar-le-Duc",
+        "Non|cria|-t-elle|encore",
         "C '|est|l '|eau|qu '|il|boit",
         "Il|dit|'|oui|'|à|'|la|'|dame",
     ],

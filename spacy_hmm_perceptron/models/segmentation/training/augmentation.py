@@ -17,7 +17,7 @@ _RECASED_SENTENCE_COUNT, _RECASING_PERIOD = 5, 60  # The first so many sentences
 _ENCLOSING_MARKS = "_*'"
 _TRAILING_MARKS = ",;:!?"
 _MIN_ATTESTED_CLITICS, _MAX_UNKNOWN_CLITIC_LENGTH, _HOSTS_PER_CLITIC = 3, 3, 8
-_MIN_OTHER_TAG_COUNT, _MAX_SHORT_WORD_LENGTH = 10, 4
+_MIN_OTHER_TAG_COUNT, _MAX_SHORT_WORD_LENGTH = 7, 4
 _INITIALS_PERIOD = 60
 _INITIALS = re.compile(r"(\w\.){2,}")
 _CONTEXT_LENGTH, _SUCCESSOR_COUNT = 12, 2
@@ -138,7 +138,10 @@ def find_clitics(gold: GoldTokens, function_words: Collection[str]) -> dict[str,
                 has_tag = tags.get(word) == tag or counts[word, tag] >= _MIN_OTHER_TAG_COUNT
                 if form in tags or (has_tag if word in tags else is_plausible):
                     clitics[form] = tags.get(form, tag)
-    return clitics
+    # The linking consonant of `-t-il` can precede the corpus's other enclitics too.
+    enclitics = [form for form in clitics if form[:1] == "-" and form in tags]
+    links = sorted({form[:2] for form in tags if form[:1] == "-" and form[2:] in enclitics})
+    return clitics | {link + form: clitics[form] for link in links for form in enclitics}
 
 
 def attach_clitics(gold: GoldTokens, clitics: Collection[str], seed: int) -> GoldTokens:
@@ -148,12 +151,15 @@ def attach_clitics(gold: GoldTokens, clitics: Collection[str], seed: int) -> Gol
         form for form in set(gold.forms) if clitics and form.isalpha() and form.islower()
     )
     short_words = [x for x in hosts if len(x) <= _MAX_SHORT_WORD_LENGTH and f"{x}'" not in clitics]
+    enclitics = [clitic for clitic in clitics if clitic.startswith("-")]
     for clitic in [*clitics] * _HOSTS_PER_CLITIC if hosts else ():
         host = rng.choice(hosts)[: rng.choice([2, 3, 5, None])]  # Most prefixes are unknown words.
         marks = rng.choice([[], [], [rng.choice(_TRAILING_MARKS)], ["."]])
         if clitic.startswith("-"):
-            _append_chunk(chunks, [rng.choice([host, host.capitalize()]), clitic, *marks])
+            host = rng.choice([host, host.capitalize()])
+            _append_chunk(chunks, [host, clitic, *marks])
             _append_chunk(chunks, [f"{rng.choice(hosts)}{clitic}-{rng.choice(hosts)}"])
+            _append_chunk(chunks, [host, clitic, rng.choice(enclitics), *marks])
         else:
             form = rng.choice([clitic, clitic.capitalize()])
             _append_chunk(chunks, [form, host, *marks])
