@@ -14,6 +14,8 @@ Each is one bit, which saved models depend on.
     LANGUAGE_NAMES,
     DOMAINS,
     ENTITIES,
-) = _GROUPS = tuple(1 << bit for bit in range(9))
+    ESCAPED_HEARTS,  # `&lt;3` is one of those entities.
+    ELISION_RULE,  # No sentence starts after a word such as `l'`.
+) = _GROUPS = tuple(1 << bit for bit in range(11))
 ALL_GROUPS = sum(_GROUPS)
 TOKEN_KINDS = EMOTICONS, MENTIONS, HASHTAGS, FRACTIONS, LANGUAGE_NAMES, DOMAINS, ENTITIES

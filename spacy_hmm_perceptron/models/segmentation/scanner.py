@@ -151,7 +151,9 @@ def _encode_new_type(
     encode_token_type(graphemes, first, stop, model.lexicon, folds, token_type)
     group = end = i64(0)
     if has_inner_mark(graphemes, first, stop):
-        group, end = match_conventional_token(graphemes[first:], end, stop - first, model.lexicon)
+        group, end = match_conventional_token(
+            graphemes[first:], end, stop - first, model.lexicon, model.feature_groups
+        )
     if not (token_type.is_special or (group & model.feature_groups and end == stop - first)):
         rank_rules(
             graphemes,

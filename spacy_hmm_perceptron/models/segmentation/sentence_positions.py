@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ...kernels.jit import compile_inline, i64
-from .feature_groups import READER_RULES
+from .feature_groups import ELISION_RULE, READER_RULES
 from .model import ModelArrays
 from .tokens.records import Tokens, TokenTypes
 from .unicode.characters import (
@@ -21,6 +21,7 @@ from .unicode.characters import (
     QUOTE,
     TERMINAL,
     UPPERCASE,
+    is_letter,
 )
 from .unicode.graphemes import Record
 from .unicode.spans import NO_SEPARATOR, PARAGRAPH_SEPARATOR
@@ -143,6 +144,11 @@ def _breaks_reader_rule(tokens: Tokens, types: TokenTypes, context: Context) -> 
 
 
 @compile_inline
+def _has_final_apostrophe(token_type: Record) -> bool:
+    return is_letter(token_type.first_category) and token_type.last_category == APOSTROPHE
+
+
+@compile_inline
 def find_next_position(
     model: ModelArrays, tokens: Tokens, types: TokenTypes, count: int, context: Context
 ) -> Context:
@@ -170,6 +176,8 @@ def find_next_position(
         ]
         is_candidate |= is_final(types[tokens[anchor].type_id].last_category)
         is_candidate &= token.separator != PARAGRAPH_SEPARATOR
+        if model.feature_groups & ELISION_RULE:
+            is_candidate &= not _has_final_apostrophe(types[previous.type_id])
         context = Context(index, sentence_start, anchor, depth)
         if is_candidate and not (
             _is_excluded(tokens, types, context)

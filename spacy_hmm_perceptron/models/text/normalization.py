@@ -22,7 +22,7 @@ _INVISIBLE_RANGES = (
 # Joiners carry meaning in emoji, and in the Arabic and Indic scripts, which lie above U+0600.
 _REDUNDANT_JOINERS = re.compile("(?<![\u0600-\U0010ffff])[\u200c\u200d]+")
 _WHITESPACE = re.compile(r"\s+")
-_SPACED_ELISION = re.compile(r"(?<=\w) '$")
+_SPACED_ELISION = re.compile(r"(?<=\w)(?: '$| ?' (?=\w))")
 
 _REPLACEMENTS = {
     **{
@@ -65,7 +65,7 @@ def normalize_words(words: Sequence[str]) -> Sequence[str]:
 
 
 def _is_normalized(text: str) -> bool:
-    if not text.isprintable() or "  " in text or " '" in text:
+    if not text.isprintable() or "  " in text or " '" in text or "' " in text:
         return False
     return text.isascii() or (
         unicodedata.is_normalized("NFC", text) and not _VARIANT_CHARACTER.search(text)

@@ -14,6 +14,8 @@ TEXT = st.text(st.characters(max_codepoint=0x2100) | st.sampled_from("e\u0301\u0
     [
         ("e\u0301te\u0301", "été"),
         ("n’t", "n't"),
+        ("aujourd’ hui", "aujourd'hui"),
+        ("quelqu ' un", "quelqu'un"),
         ("“", '"'),
         ("well\u2011known", "well-known"),
         ("ﬁnd", "find"),

@@ -49,6 +49,7 @@ def treebanks(test_data_directory):
         "(|@a_b1|, #topic|!",
         "1/2|, C++|, C#|)",
         "&gt;|&gt; you &amp; me|&#39;",
+        "you &lt;3|&lt;33 &lt;|30",
         "lemonde.fr|, bbc.co.uk/news|. my-site.info|?",
     ],
 )
@@ -150,11 +151,37 @@ def test_french_clitics_that_the_treebank_lacks(treebanks):
         "Non|cria|-t-elle|encore",
         "C '|est|l '|eau|qu '|il|boit",
         "Il|dit|'|oui|'|à|'|la|'|dame",
+        "Dis|-leur|tout",
+        "Qu'|as|-tu|fait",
+        "Il|voit|l'|entre-bande",
+        "C'|est|aujourd' hui|qu'|il|voit|quelqu' un",
+        "Aujourd ' hui|l '|eau|manque",
     ],
 )
 def test_french_pronouns_after_a_hyphen_and_spaced_apostrophes(treebanks, expected):
     text = re.sub(r"\|(?!-)", " ", expected).replace("|", "")
     assert get_token_texts(treebanks("fr_sequoia")[0](text)) == expected.split("|")
+
+
+@pytest.mark.parametrize("seed", range(1, 5))
+def test_a_linking_consonant_is_split_with_any_seed(test_data_directory, seed):
+    path = test_data_directory / "treebanks/fr_sequoia/fr_sequoia-ud-train.conllu"
+    nlp = train_pipeline(list(read_sentences(path)), "fr", seed=seed)
+    tokens = get_token_texts(nlp("demanda-t-il, va-t-on"))
+    assert tokens == ["demanda", "-t-il", ",", "va", "-t-on"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Le coût de l' Union européenne est élevé.",
+        "L' Europe est une communauté de droit.",
+        "Je me réjouis que l ' Irlande ait répondu.",
+        "Il parle d’ Amsterdam et de l’ OLAF.",
+    ],
+)
+def test_no_sentence_starts_after_an_elision(treebanks, text):
+    assert get_sentence_texts(treebanks("fr_sequoia")[0](text)) == [text]
 
 
 def test_english_text(treebanks):

@@ -9,6 +9,7 @@ from ..feature_groups import (
     DOMAINS,
     EMOTICONS,
     ENTITIES,
+    ESCAPED_HEARTS,
     FRACTIONS,
     HASHTAGS,
     LANGUAGE_NAMES,
@@ -25,6 +26,7 @@ _UPRIGHT_EYES = tuple(b"^-><;ot*")
 _AT, _HASH, _UNDERSCORE, _SLASH, _PLUS, _PERIOD, _COMMA = b"@#_/+.,"
 _LESS, _GREATER, _THREE, _OPENING, _COLON, _LETTERS = b"<>3(:a"
 _AMPERSAND, _SEMICOLON = b"&;"
+_ESCAPED_HEART = tuple(b"&lt;3")
 _MAX_FRACTION_DIGITS, _MAX_LANGUAGE_LETTERS, _MAX_ENTITY_LENGTH = 2, 7, 8
 _MIN_HOST_LENGTH, _MAX_HOST_LENGTH = 3, 64
 _LONG_DOMAINS = tuple(
@@ -106,6 +108,16 @@ def _match_entity(graphemes: Graphemes, first: int, count: int) -> int:
 
 
 @compile_inline
+def _match_escaped_heart(graphemes: Graphemes, first: int, count: int) -> int:
+    """`<3`, as the text of posts is often saved."""
+    for offset, code in enumerate(_ESCAPED_HEART):
+        if _get_code(graphemes, first + offset, count) != code:
+            return first
+    stop = _skip_code(graphemes, first + len(_ESCAPED_HEART), count, i64(_THREE))
+    return first if _is_word_character(graphemes, stop, count) else stop
+
+
+@compile_inline
 def _match_fraction(graphemes: Graphemes, first: int, count: int) -> int:
     """But no part of a date or of a decimal number."""
     slash = _skip_digits(graphemes, first, count)
@@ -174,7 +186,7 @@ def has_inner_mark(graphemes: Graphemes, first: int, stop: int) -> bool:
 
 @compile_subroutine
 def match_conventional_token(
-    graphemes: Graphemes, first: int, count: int, lexicon: HashTable
+    graphemes: Graphemes, first: int, count: int, lexicon: HashTable, feature_groups: int
 ) -> tuple[int, int]:
     """The feature group and the end of the token that starts at `first`. The group is 0 if none."""
     if first + 1 >= count:
@@ -182,6 +194,8 @@ def match_conventional_token(
     code, category = graphemes[first].ascii, graphemes[first].category
     if code == _AMPERSAND:
         stop = _match_entity(graphemes, first, count)
+        if feature_groups & ESCAPED_HEARTS:
+            stop = max(stop, _match_escaped_heart(graphemes, first, count))
         return i64(ENTITIES) * (stop > first), stop
     stop = _match_emoticon(graphemes, first, count)
     if stop > first:

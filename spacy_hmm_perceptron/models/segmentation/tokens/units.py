@@ -123,7 +123,9 @@ def find_units(
         unit.is_unspaced = _is_unspaced(graphemes[index].script, unspaced_scripts)
         group = stop = i64(0)
         if has_marks:
-            group, stop = match_conventional_token(graphemes, index, url_start, lexicon)
+            group, stop = match_conventional_token(
+                graphemes, index, url_start, lexicon, feature_groups
+            )
         if index == url_start or group & feature_groups:
             index, unit.category = url_stop if index == url_start else stop, URL
         else:

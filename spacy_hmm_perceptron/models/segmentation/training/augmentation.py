@@ -16,8 +16,13 @@ _RECASED_SENTENCE_COUNT, _RECASING_PERIOD = 5, 60  # The first so many sentences
 # Each of these is a token wherever it stands next to a word.
 _ENCLOSING_MARKS = "_*'"
 _TRAILING_MARKS = ",;:!?"
-_MIN_ATTESTED_CLITICS, _MAX_UNKNOWN_CLITIC_LENGTH, _HOSTS_PER_CLITIC = 3, 3, 8
-_MIN_OTHER_TAG_COUNT, _MAX_SHORT_WORD_LENGTH = 7, 4
+_MIN_ATTESTED_CLITICS, _MAX_UNKNOWN_CLITIC_LENGTH, _HOSTS_PER_CLITIC = 3, 3, 20
+_MIN_OTHER_TAG_COUNT, _MAX_SHORT_WORD_LENGTH = 6, 4
+_QUOTE_SEPARATORS = (
+    (SPACE_SEPARATOR, NO_SEPARATOR),
+    (SPACE_SEPARATOR, SPACE_SEPARATOR),
+    (NO_SEPARATOR, SPACE_SEPARATOR),
+)
 _INITIALS_PERIOD = 60
 _INITIALS = re.compile(r"(\w\.){2,}")
 _CONTEXT_LENGTH, _SUCCESSOR_COUNT = 12, 2
@@ -119,6 +124,11 @@ def _make_chunk(words: list[str], rng: random.Random) -> list[str]:
     return rng.choice(chunks if quote == "'" else [*chunks, [quote, first], [first, quote]])
 
 
+def is_elision(form: str) -> bool:
+    """Whether `form` is a word with a final apostrophe, such as `l'`."""
+    return form[-1:] == "'" and form[:-1].isalpha()
+
+
 def find_clitics(gold: GoldTokens, function_words: Collection[str]) -> dict[str, str]:
     """Elisions such as `t'`, and words such as `-tu`, if the corpus has several of their kind.
 
@@ -128,7 +138,7 @@ def find_clitics(gold: GoldTokens, function_words: Collection[str]) -> dict[str,
     counts = Counter(zip(gold.forms, gold.tags, strict=True))
     tags = {normalize_word(form).lower(): tag for (form, tag), _ in reversed(counts.most_common())}
     clitics: dict[str, str] = {}
-    elisions = {word: word for word in function_words if word[-1:] == "'" and word[:-1].isalpha()}
+    elisions = {word: word for word in function_words if is_elision(word)}
     for words in elisions, {f"-{word}": word for word in function_words if word.isalpha()}:
         attested_tags = [tags[form] for form in sorted(words) if form in tags]
         if len(attested_tags) >= _MIN_ATTESTED_CLITICS:
@@ -138,14 +148,28 @@ def find_clitics(gold: GoldTokens, function_words: Collection[str]) -> dict[str,
                 has_tag = tags.get(word) == tag or counts[word, tag] >= _MIN_OTHER_TAG_COUNT
                 if form in tags or (has_tag if word in tags else is_plausible):
                     clitics[form] = tags.get(form, tag)
+    if any(map(is_elision, clitics)):
+        clitics |= {form: tags[form] for form in sorted(tags) if is_elision(form)}
     # The linking consonant of `-t-il` can precede the corpus's other enclitics too.
     enclitics = [form for form in clitics if form[:1] == "-" and form in tags]
     links = sorted({form[:2] for form in tags if form[:1] == "-" and form[2:] in enclitics})
     return clitics | {link + form: clitics[form] for link in links for form in enclitics}
 
 
-def attach_clitics(gold: GoldTokens, clitics: Collection[str], seed: int) -> GoldTokens:
-    """Chunks with each of `clitics`."""
+def list_spaced_spellings(gold: GoldTokens, clitics: Collection[str]) -> dict[str, str]:
+    """`aujourd' hui` and `aujourd ' hui`, with their tags, for each word with no clitic."""
+    spellings: dict[str, str] = {}
+    for form, tag in dict(zip(gold.forms, gold.tags, strict=True)).items():
+        start, _, end = normalize_word(form).lower().partition("'")
+        if start.isalpha() and end.isalpha() and f"{start}'" not in clitics:
+            spellings |= {f"{start}' {end}": tag, f"{start} ' {end}": tag}
+    return spellings
+
+
+def attach_clitics(
+    gold: GoldTokens, clitics: Collection[str], spaced_words: Collection[str], seed: int
+) -> GoldTokens:
+    """Chunks with each of `clitics`, and similar ones that have none, such as `spaced_words`."""
     rng, chunks = random.Random(seed), GoldTokens()
     hosts = sorted(
         form for form in set(gold.forms) if clitics and form.isalpha() and form.islower()
@@ -158,18 +182,23 @@ def attach_clitics(gold: GoldTokens, clitics: Collection[str], seed: int) -> Gol
         if clitic.startswith("-"):
             host = rng.choice([host, host.capitalize()])
             _append_chunk(chunks, [host, clitic, *marks])
-            _append_chunk(chunks, [f"{rng.choice(hosts)}{clitic}-{rng.choice(hosts)}"])
             _append_chunk(chunks, [host, clitic, rng.choice(enclitics), *marks])
-        else:
-            form = rng.choice([clitic, clitic.capitalize()])
-            _append_chunk(chunks, [form, host, *marks])
-            _append_chunk(chunks, [form])
-            # Some tools' output has a space before each apostrophe, as in `l ' eau`.
-            _append_chunk(chunks, [f"{form[:-1]} '"])
-            _append_chunk(chunks, [rng.choice(short_words or hosts)])
-            chunks.append("'", SPACE_SEPARATOR, False, "")
-            if rng.random() < 0.5:
-                chunks.append(host, NO_SEPARATOR, False, "")
+            if clitic.count("-") == 1:  # No compound has a linking consonant.
+                _append_chunk(chunks, [f"{rng.choice(hosts)}{clitic}-{rng.choice(hosts)}"])
+            continue
+        form = rng.choice([clitic, clitic.capitalize()])
+        for word in host, "-".join(rng.choices(hosts, k=2)), rng.choice(gold.forms):
+            _append_chunk(chunks, [form, word, *marks])
+            # Some tools' output has spaces around each apostrophe, as in `l' eau` and `l ' eau`.
+            _append_chunk(chunks, [rng.choice([form, f"{form[:-1]} '"])])
+            chunks.append(word, SPACE_SEPARATOR, False, "")
+        # For contrast, a quote between two words, with a space on one side or both.
+        before, after = rng.choice(_QUOTE_SEPARATORS)
+        _append_chunk(chunks, [rng.choice(short_words or hosts)])
+        chunks.append("'", before, False, "")
+        chunks.append(host, after, False, "")
+    for word in [*spaced_words] * _HOSTS_PER_CLITIC:
+        _append_chunk(chunks, [rng.choice([word, word.capitalize()])])
     return chunks
 
 

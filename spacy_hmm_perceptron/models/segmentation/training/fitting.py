@@ -11,7 +11,7 @@ from ...learning.ranking import RankingDataset, fit_ranker
 from ...learning.sequence_training import SequenceTrainer
 from ...learning.updates import UPDATE_SIZE
 from ...learning.weights import WeightVector
-from ..feature_groups import ALL_GROUPS
+from ..feature_groups import ALL_GROUPS, ELISION_RULE
 from ..model import CANDIDATE_SHAPE, JOINABLE_SHAPE, SegmentationModel
 from ..multiword.ranking import PREFIX_FACTOR, SUFFIX_FACTOR
 from ..multiword.rules import NO_RULE, InducedRules, induce_rules
@@ -33,6 +33,8 @@ from .augmentation import (
     attach_clitics,
     end_with_initials,
     find_clitics,
+    is_elision,
+    list_spaced_spellings,
     pair_unmarked_sentences,
     recase_sentences,
     surround_words,
@@ -101,7 +103,9 @@ def fit_segmentation_model(gold: GoldTokens, hints: LanguageHints, seed: int) ->
     text = build_training_text(sample)
     unspaced_scripts = find_unspaced_scripts(text)
     clitics = find_clitics(gold, hints.function_words)
-    lexicon = collect_lexicon_entries(gold, abbreviations, clitics, unspaced_scripts)
+    has_elisions = any(map(is_elision, clitics))
+    spaced_words = list_spaced_spellings(gold, clitics) if has_elisions else {}
+    lexicon = collect_lexicon_entries(gold, abbreviations, clitics | spaced_words, unspaced_scripts)
     if indices := find_boundaries_inside_units(text, unspaced_scripts):
         sample = sample.merge_tokens(indices)
         sample.remove_typo_splits()
@@ -110,8 +114,9 @@ def fit_segmentation_model(gold: GoldTokens, hints: LanguageHints, seed: int) ->
     typos = {examples[index] for index in sample.typos & examples.keys()}
     induced = induce_rules([*examples.values()], MAX_RULE_COUNT, typos)
     joinable_categories = find_joinable_categories(text)
-    if any(clitic.endswith("'") for clitic in clitics):
+    if has_elisions:
         joinable_categories[[LOWERCASE, UPPERCASE], APOSTROPHE] = True
+        joinable_categories[APOSTROPHE, LOWERCASE] = True
     model = SegmentationModel(
         unspaced_scripts,
         joinable_categories,
@@ -122,10 +127,11 @@ def fit_segmentation_model(gold: GoldTokens, hints: LanguageHints, seed: int) ->
         create_initial_vector(joins_abbreviations=_joins_abbreviations(sample, abbreviations)),
         ALL_GROUPS,
     )
-    model = replace(model, feature_groups=ALL_GROUPS - find_split_token_kinds(model.arrays, text))
+    unused_groups = find_split_token_kinds(model.arrays, text) + ELISION_RULE * (not has_elisions)
+    model = replace(model, feature_groups=ALL_GROUPS - unused_groups)
     synthetic = [
         surround_words(sample, seed),
-        attach_clitics(sample, clitics, seed),
+        attach_clitics(sample, clitics, spaced_words, seed),
         recase_sentences(sample, str.upper),
     ]
     weights = _fit_units(model, [*map(build_training_text, synthetic), text], seed)

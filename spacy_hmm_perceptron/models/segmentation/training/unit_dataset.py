@@ -80,7 +80,9 @@ def _count_conventional_tokens(
                 first = url_stop
                 url_start, url_stop = find_url(graphemes, first, count)
                 continue
-            kind, stop = match_conventional_token(graphemes, first, url_start, model.lexicon)
+            kind, stop = match_conventional_token(
+                graphemes, first, url_start, model.lexicon, model.feature_groups
+            )
             is_whole = marks[graphemes[first].start] > 0
             for index in range(first + 1, stop):
                 is_whole &= marks[graphemes[index].start] == 0
