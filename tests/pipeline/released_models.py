@@ -49,6 +49,8 @@ TYPED_TEXT = (
 )
 # From format 4 on, these are tagged too.
 DEFAULT_TAGS_TEXT = ("@zorps said that we were entertaining -le",)
+# From format 5 on, these are tagged too.
+POST_TEXT = ("#zorps &#46; we :((( &lt;3 → you 😂",)
 MULTIWORD_TRAINING = """\
 # text = Elle parle du thé.
 1\tElle\til\tPRON\t_\t_\t_\t_\t_\t_
@@ -85,6 +87,7 @@ def make_docs(nlp, version):
     ]
     sentences = [[token.text for token in example.reference] for example in examples]
     texts = NON_LATIN_TEXT + TYPED_TEXT * (version > 1) + DEFAULT_TAGS_TEXT * (version > 3)
+    texts += POST_TEXT * (version > 4)
     return [Doc(nlp.vocab, words) for words in [*sentences, *map(str.split, texts)]]
 
 

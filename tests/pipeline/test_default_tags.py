@@ -1,4 +1,4 @@
-"""The tags of mentions, enclitics and function words that the training data lacks."""
+"""The tags of mentions, emoticons, enclitics and the like that the training data lacks."""
 
 import pytest
 import spacy
@@ -47,3 +47,36 @@ def test_a_function_word_of_the_dictionary_is_no_verb_unless_the_corpus_has_it(f
     dictionary = [DictionaryEntry(word, FUNCTION_WORD_TAG, "") for word in ("tes", "has")]
     nlp = train_and_reload(factory, SENTENCES, dictionary=dictionary)
     assert [tag_as_verb(nlp, word) for word in ("tes", "has")] == ["PRON", "VERB"]
+
+
+@pytest.mark.parametrize("expected", ["DET", "PRON"])
+def test_a_function_word_has_the_closed_class_that_the_dictionary_gives_it(factory, expected):
+    dictionary = [DictionaryEntry("tes", x, "") for x in (FUNCTION_WORD_TAG, expected.lower())]
+    nlp = train_and_reload(factory, [*SENTENCES, "the/DET end/NOUN"], dictionary=dictionary)
+    assert tag_as_verb(nlp, "tes") == expected
+
+
+@pytest.mark.parametrize(
+    ("word", "expected"),
+    [
+        ("#zorps", "PROPN"),
+        (":((((", "SYM"),
+        (";-p", "SYM"),
+        ("<33", "SYM"),
+        ("&lt;3", "SYM"),
+        ("😂", "SYM"),
+        ("❤️❤️", "SYM"),
+        ("👩🏽‍💻", "SYM"),
+        ("&amp;", "CCONJ"),
+        ("→", "SYM"),
+    ],
+)
+def test_tokens_of_posts(factory, word, expected):
+    nlp = train_and_reload(factory, [*SENTENCES, "5/NUM %/SYM &/CCONJ more/ADJ"])
+    assert tag_as_verb(nlp, word) == expected
+
+
+def test_a_corpus_can_tag_emoji_otherwise(factory):
+    posts = [f"Ann/PROPN {emoji}/PUNCT it/PRON" for emoji in "😀😁😃😄😅"]
+    nlp = train_and_reload(factory, [*SENTENCES, *posts, "5/NUM %/SYM"])
+    assert tag_as_verb(nlp, "😂") == "PUNCT"

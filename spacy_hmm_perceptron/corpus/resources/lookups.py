@@ -41,6 +41,9 @@ def read_lemma_tables(lang: str) -> Iterator[Row]:
         # A rare homograph, such as French `tu` from `taire`, would outweigh a function word.
         if not (word in function_words and tag in _CONTENT_WORD_TAGS):
             yield word, tag, lemma
+        # The exceptions have French `ta` and `-tu`, and only as lemmas `ton` and `tu`.
+        if lemma in function_words and tag not in ("", *_CONTENT_WORD_TAGS):
+            yield lemma, tag, ""
 
 
 def _find_function_words(lang: str, rows: Iterable[Row], verbs: set[str]) -> set[str]:

@@ -1,79 +1,120 @@
 """The tags of unknown words whose kind leaves no doubt, though a treebank has few to learn from."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from html.entities import codepoint2name
 from typing import NamedTuple, Self
 
-from ...serialization import State, read_field, read_string_list
+from ...serialization import State, read_field, read_string_list, validate_field
 from ..data.labels import LabelSet
 from ..lexical.lexicon import Lexicon
 
-_MENTION, _ENCLITIC = re.compile(r"@\w+"), re.compile(r"-[^\W\d_]{1,4}")
+
+class _WordKind(NamedTuple):
+    pattern: str
+    tags: tuple[str, ...]
+    is_universal: bool = True  # Otherwise the corpus must show that such words have the tags.
+
+
+_EMOJI = "\u2600-\u27bf\u2b50\U0001f1e6-\U0001f1ff\U0001f300-\U0001faff"
+_EMOJI_SEQUENCE = f"[{_EMOJI}][{_EMOJI}\u200d\U000e0020-\U000e007f]*"  # With joiners and tags.
+# A word is of the first kind that it matches. The names are saved in model files.
+_KINDS = {
+    "mentions": _WordKind(r"@\w+", ("PROPN",)),
+    "hashtags": _WordKind(r"#\d*[^\W\d]\w*", ("PROPN",)),
+    "emoticons": _WordKind(
+        rf"[:;=][-'^]*[][()/\\|*DPpOo3]+|(?:<|&lt;)3+|{_EMOJI_SEQUENCE}", ("SYM",)
+    ),
+    "enclitics": _WordKind(r"-[^\W\d_]{1,4}", ("PRON",), is_universal=False),
+    "marks": _WordKind(r"[^\w\s]+", ("PUNCT", "SYM")),
+}
+_KIND_PATTERN = re.compile("|".join(f"(?P<{name}>{x.pattern})" for name, x in _KINDS.items()))
 _CLOSED_TAGS = "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NUM", "PART", "PRON", "SCONJ"
-# In distinct words. A model learns the tags of so many mentions by itself.
-_MAX_MENTION_COUNT, _MIN_ENCLITIC_COUNT = 20, 5
-_MIN_ENCLITIC_FRACTION = 0.6  # Of them, that are pronouns.
+# In distinct training words of one kind. Fewer show no convention, and more teach the model.
+_MIN_WORD_COUNT, _MAX_WORD_COUNT = 5, 100
+_MIN_TAG_FRACTION = 0.6  # Of those words, that have a tag of their kind.
 
 
 class DefaultTags(NamedTuple):
     """Universal Dependencies tags. A model of formats 1 to 3 has none.
 
-    has_mentions: `@name` is a proper noun.
-    has_enclitics: a short word after a hyphen, such as `-le`, is a pronoun.
-    function_words: in lower case. They are no nouns, verbs or adjectives.
+    kinds: the keys of _KINDS whose words get a tag of their kind.
+    tags_by_word: for function words and HTML's character references, in lower case.
     """
 
-    has_mentions: bool = False
-    has_enclitics: bool = False
-    function_words: frozenset[str] = frozenset()
+    kinds: frozenset[str] = frozenset()
+    tags_by_word: Mapping[str, tuple[str, ...]] = frozendict()
+
+    @classmethod
+    def from_function_words(cls, words: Iterable[str], entries: Iterable[tuple[str, str]]) -> Self:
+        """Limit `words` to the closed classes that dictionary `entries` name, or else to any."""
+        tags_by_word: dict[str, set[str]] = {word: set() for word in words}
+        for word, tag in entries:
+            if word in tags_by_word and tag.upper() in _CLOSED_TAGS:
+                tags_by_word[word].add(tag.upper())
+        sorted_tags = {x: tuple(sorted(tags or _CLOSED_TAGS)) for x, tags in tags_by_word.items()}
+        return cls(tags_by_word=sorted_tags)
 
     def to_state(self) -> State:
         """The field in a model file."""
-        return {"default_tags": self._asdict() | {"function_words": sorted(self.function_words)}}
+        words = dict(sorted(self.tags_by_word.items()))
+        return {"default_tags": {"kinds": sorted(self.kinds), "words": words}}
 
     @classmethod
     def from_state(cls, state: State) -> Self:
         """The inverse of `to_state`, with validation."""
-        fields = read_field(cls().to_state() | state, "default_tags", dict)
-        return cls(
-            read_field(fields, "has_mentions", bool),
-            read_field(fields, "has_enclitics", bool),
-            frozenset(read_string_list(fields, "function_words")),
-        )
+        if "default_tags" not in state:
+            return cls()
+        fields = read_field(state, "default_tags", dict)
+        if "function_words" in fields:  # Format 4.
+            kinds = [x for x in ("mentions", "enclitics") if read_field(fields, f"has_{x}", bool)]
+            words = read_string_list(fields, "function_words")
+            return cls(frozenset(kinds), dict.fromkeys(words, _CLOSED_TAGS))
+        kinds, tags = read_string_list(fields, "kinds"), read_field(fields, "words", dict)
+        validate_field(_KINDS.keys() >= set(kinds) and all(type(x) is str for x in tags), "kinds")
+        return cls(frozenset(kinds), {word: tuple(read_string_list(tags, word)) for word in tags})
 
     def fit(self, lexicon: Lexicon, labels: LabelSet) -> DefaultTags:
         """Keep those defaults that the training words do not overrule."""
         if "pos" not in labels.attrs:
             return DefaultTags()
+        tags_by_kind: dict[str, list[str]] = {name: [] for name in _KINDS}
+        tags_by_word = dict(self.tags_by_word)
         top_labels = lexicon.find_top_labels(lexicon.entries.counts).tolist()
-        enclitic_tags = Counter(
-            labels.values[label][0]
-            for word, label in zip(lexicon.words, top_labels, strict=True)
-            if _ENCLITIC.fullmatch(word)
-        )
-        return DefaultTags(
-            sum(map(bool, map(_MENTION.fullmatch, lexicon.words))) < _MAX_MENTION_COUNT,
-            enclitic_tags["PRON"]
-            >= max(_MIN_ENCLITIC_COUNT, _MIN_ENCLITIC_FRACTION * enclitic_tags.total()),
-            self.function_words,
-        )
+        for word, label in zip(lexicon.words, top_labels, strict=True):
+            tag = labels.values[label][0]
+            if kind := _find_kind(word):
+                tags_by_kind[kind].append(tag)
+            if len(word) == 1 and not word.isalnum():
+                for name in filter(None, (codepoint2name.get(ord(word)), f"#{ord(word)}")):
+                    tags_by_word[f"&{name.lower()};"] = (tag,)
+        kinds = (name for name, tags in tags_by_kind.items() if _is_default(_KINDS[name], tags))
+        return DefaultTags(frozenset(kinds), tags_by_word)
 
     def find_tags(self, words: Sequence[str], lexicon: Lexicon) -> dict[int, tuple[str, ...]]:
         """The tags that some of the unknown `words` are limited to, by their indices."""
-        indices = [index for index, word in enumerate(words) if word[:1] in "@-"]
-        if self.function_words:
-            indices += [i for i, word in enumerate(words) if word.lower() in self.function_words]
-        return {
-            index: tags
-            for index in indices
-            if (tags := self._get_tags(words[index]))
-            and not lexicon.get_word_counts([words[index], words[index].lower()]).any()
-        }
+        kinds, tags_by_word, tags_by_index = self.kinds, self.tags_by_word, {}
+        for index, word in enumerate(words):
+            lower = word.lower()
+            if not word.isalpha() and (kind := _find_kind(word)) in kinds:
+                tags = _KINDS[kind].tags
+            elif lower in tags_by_word and not word.isupper():
+                tags = tags_by_word[lower]
+            else:
+                continue
+            if not lexicon.get_word_counts([word, lower]).any():
+                tags_by_index[index] = tags
+        return tags_by_index
 
-    def _get_tags(self, word: str) -> tuple[str, ...]:
-        if self.has_mentions and _MENTION.fullmatch(word):
-            return ("PROPN",)
-        if self.has_enclitics and _ENCLITIC.fullmatch(word):
-            return ("PRON",)
-        return _CLOSED_TAGS if word.lower() in self.function_words and not word.isupper() else ()
+
+def _find_kind(word: str) -> str:
+    """The key of _KINDS that `word` matches, or ""."""
+    return ((match := _KIND_PATTERN.fullmatch(word)) and match.lastgroup) or ""
+
+
+def _is_default(kind: _WordKind, tags: list[str]) -> bool:
+    """Whether unknown words of a kind get its tags, if its training words have `tags`."""
+    if len(tags) < _MIN_WORD_COUNT:
+        return kind.is_universal
+    match_count = sum(map(tags.count, kind.tags))
+    return len(tags) < _MAX_WORD_COUNT and match_count >= _MIN_TAG_FRACTION * len(tags)

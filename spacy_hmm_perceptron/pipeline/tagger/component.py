@@ -233,11 +233,13 @@ class SequenceTagger(TrainableComponent):
         if dictionary:
             entries = load_dictionary(dictionary, self.vocab.lang, nlp)
             words, tags = [entry.word for entry in entries], [entry.tag for entry in entries]
-            function_words = frozenset(x.word for x in entries if x.tag == FUNCTION_WORD_TAG)
+            function_words = [x.word for x in entries if x.tag == FUNCTION_WORD_TAG]
             model = replace(
                 model,
                 dictionary=Dictionary.from_entries(words, tags),
-                default_tags=DefaultTags(function_words=function_words),
+                default_tags=DefaultTags.from_function_words(
+                    function_words, zip(words, tags, strict=True)
+                ),
             )
         trainer = BufferedTrainer(model, get_training_seed(nlp))
         gold = list(read_gold_arrays(examples, self.attrs, self.learns_predicted_tokens))

@@ -27,6 +27,7 @@ def test_a_function_word_is_not_listed_as_its_rare_homograph():
     rows = {row for row in read_lemma_tables("fr") if row[0] in ("tu", "vas") and row[1]}
     assert rows - {("vas", "aux", "aller")} == {
         ("tu", "function word", ""),
+        ("tu", "pron", ""),
         ("vas", "verb", "aller"),
     }
     assert ("dio", "function word", "") not in read_lemma_tables("es")
