@@ -12,6 +12,7 @@ from ..corpus.formats import FORMATS, OUTPUT_FORMATS
 from ..corpus.formats.base import Format
 from ..corpus.formats.tables.layout import parse_columns_option
 from .options import MODEL_HELP, EncodingOption, create_choices
+from .startup import import_spacy
 lazy from ..workflows.tag.run import TagSettings, tag_files
 
 _OUTPUT_COLUMNS = ("word", "token", *PREDICTED_ATTRS, "confidence")
@@ -92,6 +93,7 @@ def run_tag(
     encoding: EncodingOption = "utf-8",
 ) -> None:
     """Tag raw text, XML, JSON Lines, pre-tokenized text or a corpus, streaming and in order."""
+    import_spacy()
     settings = TagSettings(
         format=format,
         encoding=encoding,

@@ -13,6 +13,7 @@ from .options import (
     SkipInvalidOption,
     create_read_options,
 )
+from .startup import import_spacy
 lazy from ..corpus.resources.lookups import LOOKUPS
 lazy from ..workflows.train.fitting import PipelineSettings
 lazy from ..workflows.train.run import parse_attrs_option, train_pipeline
@@ -78,6 +79,7 @@ def run_train(
     skip_invalid: SkipInvalidOption = False,
 ) -> None:
     """Train a tokenizer, a tagger and a lemmatizer, and save them as a spaCy pipeline."""
+    import_spacy()
     settings = PipelineSettings(
         attrs=parse_attrs_option(attrs),
         lang=lang,

@@ -123,3 +123,15 @@ def test_disabled_compilation_is_one_line_of_error(model):
     result = subprocess.run([*PROGRAM, "tag", model, TRAIN], env=environment, capture_output=True)
     assert result.returncode == 1 and result.stderr.endswith(b"unset NUMBA_DISABLE_JIT\n")
     assert b"Traceback" not in result.stderr
+
+
+def test_spacy_cli_is_imported_only_when_it_is_used():
+    program = """
+import sys
+from spacy_hmm_perceptron.cli.startup import import_spacy
+import_spacy()
+import spacy
+print("spacy.cli" in sys.modules, sys.get_lazy_imports(), spacy.info.__name__)
+"""
+    output = subprocess.check_output([sys.executable, "-c", program], text=True)
+    assert output.split() == ["False", "normal", "info"]

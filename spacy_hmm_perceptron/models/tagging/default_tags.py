@@ -93,18 +93,19 @@ class DefaultTags(NamedTuple):
 
     def find_tags(self, words: Sequence[str], lexicon: Lexicon) -> dict[int, tuple[str, ...]]:
         """The tags that some of the unknown `words` are limited to, by their indices."""
-        kinds, tags_by_word, tags_by_index = self.kinds, self.tags_by_word, {}
+        tags_by_index = {
+            index: self.tags_by_word[word.lower()]
+            for index, word in enumerate(words)
+            if word.lower() in self.tags_by_word and not word.isupper()
+        }
         for index, word in enumerate(words):
-            lower = word.lower()
-            if not word.isalpha() and (kind := _find_kind(word)) in kinds:
-                tags = _KINDS[kind].tags
-            elif lower in tags_by_word and not word.isupper():
-                tags = tags_by_word[lower]
-            else:
-                continue
-            if not lexicon.get_word_counts([word, lower]).any():
-                tags_by_index[index] = tags
-        return tags_by_index
+            if not word[:1].isalnum() and (kind := _find_kind(word)) in self.kinds:
+                tags_by_index[index] = _KINDS[kind].tags
+        return {
+            index: tags
+            for index, tags in tags_by_index.items()
+            if not lexicon.get_word_counts([words[index], words[index].lower()]).any()
+        }
 
 
 def _find_kind(word: str) -> str:
