@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -139,32 +139,39 @@ def read_jsonl(file: InputFile) -> Iterator[Sentence]:
 def _parse_sentence(line: TextBlock, record: JsonRecord) -> Sentence:
     lists = _get_lists(record)
     words = lists.get("word")
-    if not (words and all(isinstance(word, str) and word.strip() for word in words)):
+    if not (words and _are_strings(words) and all(map(str.strip, words))):
         raise line.make_error(0, 'expected a list of strings in the field "words", none empty')
     if len(words) > MAX_SENTENCE_WORDS:
         raise line.make_error(0, LONG_SENTENCE_MESSAGE)
     sentence = Sentence(words, origin=(line.path, line.line))
     for name in filter(lists.__contains__, PREDICTED_ATTRS):
-        values = ["" if value is None else value for value in lists[name]]
-        if len(values) != len(words) or not all(isinstance(value, str) for value in values):
+        values = lists[name]
+        if not (is_valid := _are_strings(values)):
+            is_valid = _are_strings(values := ["" if x is None else x for x in values])
+        if not is_valid or len(values) != len(words):
             raise line.make_error(0, f"expected {len(words)} strings for {name}, one for each word")
-        values = list(map(str.strip, values))
-        missing = "" if name == "morph" else EMPTY_MORPH
-        sentence.columns[name] = ["" if value == missing else value for value in values]
+        values = [value.strip() for value in values]
+        if name != "morph" and EMPTY_MORPH in values:
+            values = ["" if value == EMPTY_MORPH else value for value in values]
+        sentence.columns[name] = values
     sentence.multiwords = [_parse_multiword(line, item) for item in lists.get("multiwords", ())]
     bounds = [0, *(bound for token in sentence.multiwords for bound in token[:2]), len(words)]
     if any(first > second for first, second in pairwise(bounds)):
         raise line.make_error(0, '"multiwords" must be in order, and within the sentence')
-    strings = [*words, *(token.form for token in sentence.multiwords)]
-    if not is_valid_text("".join(strings + [*values for values in sentence.columns.values()])):
+    strings = [words, [token.form for token in sentence.multiwords], *sentence.columns.values()]
+    if "\\u" in line.text and not is_valid_text("".join(chain(*strings))):
         raise line.make_error(0, "a string has a null character or half of a surrogate pair")
     if isinstance(text := record.get("text"), str):
         sentence.spaces_after = sentence.align_to_text(text.strip())
-    used = [lists[name] for name in ("word", "multiwords", *PREDICTED_ATTRS) if name in lists]
-    used_names = {name for name, value in record.items() if any(value is x for x in used)}
+    used = {id(lists[name]) for name in ("word", "multiwords", *PREDICTED_ATTRS) if name in lists}
+    used_names = {name for name, value in record.items() if id(value) in used}
     used_names |= {"text"} if sentence.spaces_after else set()
     sentence.fields = rename_fields(_get_other_fields(line, record, used_names))
     return sentence
+
+
+def _are_strings(values: list[Any]) -> bool:
+    return {str}.issuperset(map(type, values))
 
 
 def _parse_multiword(line: TextBlock, item: Any) -> MultiwordToken:

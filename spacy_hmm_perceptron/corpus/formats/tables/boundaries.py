@@ -3,8 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from enum import Enum, auto
-from itertools import groupby, pairwise, tee
+from functools import lru_cache
+from itertools import groupby, pairwise
 
 from ....attributes import PREDICTED_ATTRS
 from ...data.punctuation import PunctuationSplitter, is_sentence_final
@@ -17,6 +19,8 @@ _MIN_PUNCTUATED_SENTENCES, _MIN_PUNCTUATED_RATIO = 5, 3
 _MIN_SORTED_ROWS, _MIN_SORTED_VALUES = 20, 3
 _MAX_REMEMBERED_IDS = 1_000_000
 _DIGITS = re.compile("([0-9]{1,18})")
+
+type Ids = tuple[str, ...]  # Of a row's document and sentence, as far as the table has them.
 
 
 class SentenceRule(Enum):
@@ -52,7 +56,7 @@ def mark_sentence_starts(
 ) -> Iterator[MarkedRow]:
     """The rows that have cells, and whether each starts a sentence."""
     if rule == SentenceRule.IDS:
-        return _mark_id_changes(rows, columns)
+        return (_mark_number_restarts if "word_id" in columns else _mark_id_changes)(rows, columns)
     if rule == SentenceRule.MARKS:
         return _mark_blank_lines(rows)
     if rule == SentenceRule.ONLY_PUNCTUATION:
@@ -78,48 +82,71 @@ def _mark_final_punctuation(rows: Iterable[Row], word_index: int) -> Iterator[Ma
         follows_blank = not row.cells
 
 
-def _get_id(row: Row, index: int) -> str:
+def _normalize_id(cell: str) -> str:
     """An input method for Chinese or Japanese may type some digits in full width."""
-    return unicodedata.normalize("NFKC", get_cell(row, index))
+    return unicodedata.normalize("NFKC", cell)
 
 
-def _list_ids(rows: Iterable[Row], columns: ColumnNames) -> Iterator[tuple[str, ...]]:
-    """Each row's document and sentence. An empty id is that of the row above."""
+def _group_by_ids(rows: Iterable[Row], columns: ColumnNames) -> Iterator[tuple[Ids, Iterator[Row]]]:
+    """Runs of rows and their ids, which two runs may share. An empty id is the one above."""
     indices = [columns.index(name) for name in ("doc_id", "sent_id") if name in columns]
+    start, stop = min(indices, default=0), max(indices, default=-1) + 1
     ids = ("",) * len(indices)
-    for row in rows:
-        ids = tuple([_get_id(row, index) or old for index, old in zip(indices, ids, strict=True)])
-        yield ids
+    for cells, run in groupby(rows, lambda row: row.cells[start:stop]):
+        values = [cells[index - start] if index - start < len(cells) else "" for index in indices]
+        ids = tuple([_normalize_id(new) or old for new, old in zip(values, ids, strict=True)])
+        yield ids, run
+
+
+def _list_ids(rows: Iterable[Row], columns: ColumnNames) -> Iterator[Ids]:
+    return (ids for ids, run in _group_by_ids(rows, columns) for _ in run)
+
+
+@lru_cache(maxsize=1 << 10)
+def _parse_word_number(cell: str) -> int | None:
+    return int(digits) if _DIGITS.fullmatch(digits := _normalize_id(cell)) else None
 
 
 def _get_word_number(row: Row, columns: ColumnNames) -> int | None:
-    cell = _get_id(row, columns.index("word_id")) if "word_id" in columns else ""
-    return int(cell) if _DIGITS.fullmatch(cell) else None
+    if "word_id" not in columns:
+        return None
+    return _parse_word_number(get_cell(row, columns.index("word_id")))
 
 
 def _mark_id_changes(rows: Iterable[Row], columns: ColumnNames) -> Iterator[MarkedRow]:
-    """Under one id, word numbers that start again also do, or a blank after final punctuation."""
-    rows, copies = tee(rows)
-    word_index, has_numbers = columns.index("word"), "word_id" in columns
-    previous_ids, previous_number, previous_word, follows_blank = None, -1, "-", False
-    seen: set[tuple[str, ...]] = set()
-    for row, ids in zip(rows, _list_ids(copies, columns), strict=True):
-        if row.cells:
-            number, is_start = _get_word_number(row, columns), ids != previous_ids
+    """Under one id, a blank row after final punctuation also starts a sentence."""
+    word_index = columns.index("word")
+    previous_ids, previous_row, follows_blank = None, Row(0, ()), False
+    for ids, run in _group_by_ids(rows, columns):
+        for row in run:
+            if row.cells:
+                is_start = ids != previous_ids or (
+                    follows_blank and is_sentence_final(get_cell(previous_row, word_index) or "-")
+                )
+                yield is_start, row
+                previous_ids, previous_row = ids, row
+            follows_blank = not row.cells
+
+
+def _mark_number_restarts(rows: Iterable[Row], columns: ColumnNames) -> Iterator[MarkedRow]:
+    """A sentence starts with other ids, or where the word numbers start again."""
+    number_index = columns.index("word_id")
+    previous_ids, previous_number = None, -1
+    seen: set[Ids] = set()
+    for ids, run in _group_by_ids(filter(has_cells, rows), columns):
+        for row in run:
+            number, is_start = _parse_word_number(get_cell(row, number_index)), ids != previous_ids
             if number is not None:
                 is_start |= number < previous_number or number == previous_number <= 1
                 if is_start and number > 1 and ids in seen and "sent_id" in columns:
-                    row = row._replace(
-                        error="the words are out of order; sort the rows by sentence and word"
-                    )
-            elif follows_blank and not has_numbers:
-                is_start |= is_sentence_final(previous_word)
-            if is_start and has_numbers and len(seen) < _MAX_REMEMBERED_IDS:
+                    row.error = "the words are out of order; sort the rows by sentence and word"
+                previous_number = number
+            elif is_start:
+                previous_number = -1
+            if is_start and len(seen) < _MAX_REMEMBERED_IDS:
                 seen.add(ids)
             yield is_start, row
-            previous_number = (-1 if is_start else previous_number) if number is None else number
-            previous_ids, previous_word = ids, get_cell(row, word_index) or "-"
-        follows_blank = not row.cells
+            previous_ids = ids
 
 
 def needs_sorting(sample: list[Row], columns: ColumnNames) -> bool:
@@ -143,7 +170,7 @@ def sort_rows(rows: Iterable[Row], columns: ColumnNames) -> list[Row]:
     """The rows in order of their ids. A row without a word number is invalid."""
     rows = list(filter(has_cells, rows))
 
-    def get_key(item: tuple[tuple[str, ...], Row]) -> tuple:
+    def get_key(item: tuple[Ids, Row]) -> tuple:
         parts = _DIGITS.split("\t".join(item[0]))
         naturally = [int(part) if index % 2 else part for index, part in enumerate(parts)]
         return naturally, item[0], _get_word_number(item[1], columns) or 0
@@ -153,7 +180,7 @@ def sort_rows(rows: Iterable[Row], columns: ColumnNames) -> list[Row]:
     return [
         row
         if get_cell(row, id_index) and _get_word_number(row, columns) is not None
-        else row._replace(error=message)
+        else replace(row, error=message)
         for _, row in sorted(zip(_list_ids(rows, columns), rows, strict=True), key=get_key)
     ]
 

@@ -1,10 +1,11 @@
 """Text tables, whose cells are separated by tabs, semicolons, commas or spaces."""
 
 import csv
+import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, tee
 from statistics import mode
 from typing import Any
 
@@ -43,15 +44,15 @@ def read_delimited_rows(
         mode([len(row.cells) for row in first_rows] or [0]), len(header.cells) if header else 0
     )
     is_protected = header is not None and is_own_header(header.cells)
+    max_width = math.inf if delimiter == "\t" or is_ragged else width
     for row in _parse_rows(chain(sample, lines), delimiter):
-        if is_protected:
-            row = row._replace(cells=row.cells and list(map(unprotect_formula, row.cells)))
-        if delimiter != "\t" and not is_ragged and any(row.cells[width:]):
-            message = (
+        if is_protected and "'" in "".join(row.cells):
+            row.cells = list(map(unprotect_formula, row.cells))
+        if len(row.cells) > max_width and any(row.cells[width:]):
+            row.error = (
                 f"expected {width} columns separated by {_DELIMITERS[delimiter]}, found "
                 f"{len(row.cells)} in {delimiter.join(row.cells)!r:.60}; quote it, or use tabs"
             )
-            row = row._replace(error=message)
         yield row
 
 
@@ -63,16 +64,15 @@ def _parse_rows(lines: Iterator[NumberedLine], delimiter: str) -> Iterator[Row]:
     """A line such as `<s>` gives a row with that tag, and a CoNLL-U comment is left out."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
     is_quoted = True if delimiter in ";," else None  # None until a line has a quotation mark.
-    while numbered := next(lines, None):
-        line, text = numbered
-        if text.startswith(("<", "-", "#")) and _is_markup(text):
+    [lines] = tee(lines, 1)  # A second `tee` of it reads ahead.
+    for line, text in lines:
+        if text and text[0] in "<-#" and _is_markup(text):
             if boundary := _BOUNDARY_LINE.fullmatch(text.rstrip()):
                 yield Row(line, (), tag=(boundary[1] or "doc").lower())
             continue
         if is_quoted is None and '"' in text:
-            following = list(islice(lines, SAMPLE_WORD_COUNT))
+            following = islice(tee(lines, 1)[0], SAMPLE_WORD_COUNT)
             is_quoted = _is_quoted([text, *(text for _, text in following)], delimiter)
-            lines = chain(following, lines)
         if is_quoted and '"' in text:
             try:
                 cells = next(_create_reader(chain([text], (x for _, x in lines)), delimiter))
@@ -82,7 +82,7 @@ def _parse_rows(lines: Iterator[NumberedLine], delimiter: str) -> Iterator[Row]:
                 continue
         else:
             cells = _split_line(text, delimiter)
-        cells = list(map(str.strip, cells))
+        cells = [cell.strip() for cell in cells]
         yield Row(line, cells if any(cells) else ())
 
 

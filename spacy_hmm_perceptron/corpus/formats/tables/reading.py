@@ -53,7 +53,9 @@ class TableLayout(NamedTuple):
     def select_data(self, rows: Iterable[Row]) -> Iterator[Row]:
         """A header that is repeated, as in files joined with `cat`, becomes a blank row."""
         rows = dropwhile(lambda row: row.line < self.first_line, rows)
-        return (row._replace(cells=()) if row.cells == self.header else row for row in rows)
+        if not (header := self.header):
+            return rows
+        return (Row(row.line, ()) if row.cells == header else row for row in rows)
 
 
 def find_header(rows: Iterable[Row]) -> Row | None:
@@ -104,7 +106,7 @@ def infer_table_layout(file: InputFile, sample: list[Row]) -> TableLayout:
     dropped = options.statistics.dropped
     dropped["title lines"] += sum(map(has_cells, sample[:start])) - bool(header)
     dropped["header lines"] += bool(header)
-    layout = TableLayout((), header and header.cells, start and sample[start - 1].line + 1)
+    layout = TableLayout((), header.cells if header else None, start and sample[start - 1].line + 1)
     body = list(layout.select_data(sample))
     columns = ensure_word_column(options.columns or _choose_columns(file, header, body))
     if not options.columns and (rows := list(filter(has_cells, body))):
@@ -144,7 +146,7 @@ def _choose_columns(file: InputFile, header: Row | None, body: list[Row]) -> Col
                 example = [IGNORED_COLUMN if i in indices[:-1] else x for i, x in enumerate(names)]
                 raise CorpusError(
                     file.path,
-                    header and header.line,
+                    header.line if header else None,
                     f"{message}, such as --columns {','.join(example)}",
                 )
             names = [IGNORED_COLUMN if other == name else other for other in names]

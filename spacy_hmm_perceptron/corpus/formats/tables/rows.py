@@ -1,9 +1,8 @@
 """Sentences from rows of cells, one word in each: what text tables and spreadsheets share."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import chain
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from ....attributes import PREDICTED_ATTRS
 from ...data.sentence import CELL_PREFIX, LONG_SENTENCE_MESSAGE, MAX_SENTENCE_WORDS, Sentence
@@ -13,7 +12,8 @@ from .joined import JOINED_WORDS
 from .layout import ID_COLUMNS, IGNORED_COLUMN, MISSING_VALUES, ColumnNames, clear_placeholder
 
 
-class Row(NamedTuple):
+@dataclass(slots=True)
+class Row:
     """One line of a table.
 
     cells: stripped of surrounding whitespace. Empty for a blank line.
@@ -93,9 +93,9 @@ def build_sentences(
 def _build_sentence(path: Path, rows: list[Row], indices: dict[str, int]) -> Sentence:
     values = {name: get_column_values(rows, index) for name, index in indices.items()}
     word_name = "token" if "token" in values else "word"
-    is_regular = "".join(chain(*values.values())).isprintable() and all(values[word_name])
-    if not is_regular or any(row.error or row.converted for row in rows):
-        for row in rows:
+    is_regular = "".join(map("".join, values.values())).isprintable() and all(values[word_name])
+    for row in rows:
+        if not is_regular or row.error or row.converted:
             validate_row(path, row, [indices[word_name], *indices.values()])
     columns: dict[str, Sequence[str]] = {
         attr: values[attr]

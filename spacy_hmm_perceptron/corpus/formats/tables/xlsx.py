@@ -39,6 +39,7 @@ MAX_ROWS = 1_048_576
 MAX_CELL_LENGTH = 32_767
 _COLUMN_WIDTHS = frozendict(word=20, token=20, morph=50, lemma=20)
 _DEFAULT_COLUMN_WIDTH = 11
+_PLAIN_TYPES = frozenset({str, bool, float, int})  # Of values that are no date or time.
 _PROBABILITY = re.compile(r"[01](\.[0-9]+)?")
 
 
@@ -107,28 +108,23 @@ def _iter_rows(
 ) -> Iterator[Row]:
     first_column = sheet.start[1] if sheet.start else 0
     for line, values in enumerate(sheet.iter_rows() if sheet.height else (), 1):
-        cells = list(map(_format_cell, values))
-        converted = [
-            index
-            for index, value in enumerate(values)
-            if not isinstance(value, str | bool)
-            and (
-                not isinstance(value, float | int)
-                or first_column + index in formatted.get(line, ())
-            )
-        ]
-        yield Row(line, cells if any(cells) else (), converted=converted)
+        cells = [x.strip() if isinstance(x, str) else _format_value(x) for x in values]
+        row = Row(line, cells if any(cells) else ())
+        if cells != values and (
+            line in formatted or not _PLAIN_TYPES.issuperset(map(type, values))
+        ):
+            row.converted = [
+                index
+                for index, value in enumerate(values)
+                if type(value) not in _PLAIN_TYPES
+                or (type(value) in (float, int) and first_column + index in formatted.get(line, ()))
+            ]
+        yield row
 
 
-def _format_cell(value: object) -> str:
-    """The text that was typed into a cell, as far as its value tells."""
-    match value:
-        case str():
-            return value.strip()
-        case bool():
-            return str(value).upper()
-        case _:
-            return str(value).removesuffix(".0")
+def _format_value(value: object) -> str:
+    """The text that was typed into a cell that is not a string, as far as its value tells."""
+    return str(value).upper() if isinstance(value, bool) else str(value).removesuffix(".0")
 
 
 def write_workbook(batches: Iterable[OutputBatch], path: Path, options: WriteOptions) -> None:
