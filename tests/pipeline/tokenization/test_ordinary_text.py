@@ -236,3 +236,11 @@ def test_tweets_and_elisions(treebanks, corpora_directory):
     lines = (corpora_directory / "europarl_raw/french/ep-00-01-17.fr").read_text().splitlines()
     elision = r"(?i)\b([cdjlmnst]|qu|jusqu|lorsqu|puisqu)['’]"
     assert get_whole_fraction(treebanks("fr_sequoia")[0], lines, elision) > 0.98
+
+
+def test_edited_news_rarely_starts_a_sentence_after_a_word(treebanks, corpora_directory):
+    nlp, _ = treebanks("en_ewt")
+    paragraphs = (corpora_directory / "abc/rural.txt").read_text("latin-1").splitlines()
+    sentences = [*doc.sents for doc in nlp.pipe(paragraphs)]
+    false_starts = [x for x in sentences if x.start and x[0].nbor(-1).is_alpha]
+    assert len(false_starts) < len(sentences) / 1000

@@ -25,7 +25,7 @@ _QUOTE_SEPARATORS = (
 )
 _INITIALS_PERIOD = 60
 _INITIALS = re.compile(r"(\w\.){2,}")
-_CONTEXT_LENGTH, _SUCCESSOR_COUNT = 12, 2
+_CONTEXT_LENGTH = 12
 _INFIXES = ("--", "—", "...")
 
 
@@ -69,10 +69,9 @@ def end_with_initials(gold: GoldTokens) -> GoldTokens:
 
 
 def pair_unmarked_sentences(gold: GoldTokens, seed: int) -> GoldTokens:
-    """Pairs of sentences with no mark between them, in proportion to the corpus's own.
+    """Another successor for each sentence that has no final mark, so that no pair is memorized.
 
-    Some lose their period, which is no position for a decision, so that the words before it teach
-    something. And each that has no mark gets other successors, so that no pair is memorized.
+    One that ends in a name gets none, since that would teach a start between two names.
     """
     rng, pairs, forms = random.Random(seed), GoldTokens(), gold.forms
     inner = [
@@ -80,13 +79,10 @@ def pair_unmarked_sentences(gold: GoldTokens, seed: int) -> GoldTokens:
         for first, second in pairwise(_iter_sentences(gold))
         if gold.separators[second.start] == SPACE_SEPARATOR
     ]
-    unmarked = [first for first, _ in inner if forms[first[-1]].isalnum()]
-    marked = [(x[:-1], second) for x, second in inner if forms[x[-1]] == "." and len(x) > 1]
-    sample = rng.sample(marked, min(len(marked), len(unmarked)))
+    unmarked = [x for x, _ in inner if forms[x[-1]].isalnum() and not forms[x[-1]][0].isupper()]
     # A corpus without periods has only its order to show where a sentence ends.
-    sample += [(x, rng.choice(inner)[1]) for x in (unmarked * _SUCCESSOR_COUNT)[: len(marked)]]
-    for first, second in sample:
-        ending = first[-_CONTEXT_LENGTH:]
+    for first in unmarked[: sum(forms[x[-1]] == "." for x, _ in inner)]:
+        ending, (_, second) = first[-_CONTEXT_LENGTH:], rng.choice(inner)
         for position, index in enumerate((*ending, *second[:_CONTEXT_LENGTH])):
             separator = gold.separators[index] if position else PARAGRAPH_SEPARATOR
             pairs.append(forms[index], separator, position == len(ending), "")

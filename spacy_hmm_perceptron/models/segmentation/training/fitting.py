@@ -69,9 +69,11 @@ class Hyperparameters(NamedTuple):
 UNIT_HYPERPARAMETERS = Hyperparameters(12, 30, 0.2)
 SENTENCE_HYPERPARAMETERS = Hyperparameters(20, 100, 0.05)
 MULTIWORD_HYPERPARAMETERS = Hyperparameters(15, 30, 0.2)
-# In updates, after a final mark and elsewhere. Doubtful starts are rare among the positions, so
-# training underrates them.
-_START_BIASES = np.array([20, 5], np.int16)
+# Biases towards a sentence start, in updates. Doubtful starts are rare among the positions, so
+# training underrates them. Where no final mark precedes, the bias depends on the fraction of such
+# starts in the corpus: if it has few, users' text has fewer still.
+_MARKED_START_BIAS = 25
+_UNMARKED_FRACTIONS, _UNMARKED_START_BIASES = (0, 0.25), (-20, 15)
 _MAX_SAMPLE_TOKENS = 300_000  # Only the lexicon uses all of a larger corpus.
 # A sentence may start without final punctuation between two roles, if this many do in the training
 # data, and at least this fraction of such positions.
@@ -139,7 +141,8 @@ def fit_segmentation_model(gold: GoldTokens, hints: LanguageHints, seed: int) ->
     model = replace(model, candidate_starts=_find_candidate_starts(text.tokens[:-1]))
     dataset = _build_augmented_sentence_dataset(model, sample, text.tokens, types, seed)
     weights = _fit_ranker(dataset, weights, SENTENCE_HYPERPARAMETERS, seed)
-    weights[[START_RULE_FEATURE + 1, CONTINUE_RULE_FEATURE + 1]] += _START_BIASES * UPDATE_SIZE
+    weights[START_RULE_FEATURE + 1] += _MARKED_START_BIAS * UPDATE_SIZE
+    weights[CONTINUE_RULE_FEATURE + 1] += _choose_unmarked_start_bias(sample) * UPDATE_SIZE
 
     gold_rules = np.zeros(len(sample.forms), np.int64)
     for index, example in examples.items():
@@ -162,6 +165,13 @@ def _build_augmented_sentence_dataset(
     type_arrays = [types, *(encode_tokens(model.arrays, text) for text in texts)]
     token_arrays = [tokens, *(text.tokens for text in texts)]
     return build_sentence_dataset(model.arrays, token_arrays, type_arrays)
+
+
+def _choose_unmarked_start_bias(gold: GoldTokens) -> int:
+    rows = zip(gold.forms, gold.sentence_starts[1:], gold.separators[1:], strict=False)
+    endings = [form for form, is_start, kind in rows if is_start and kind != PARAGRAPH_SEPARATOR]
+    fraction = sum(map(str.isalnum, endings)) / max(len(endings), 1)
+    return round(np.interp(fraction, _UNMARKED_FRACTIONS, _UNMARKED_START_BIASES))
 
 
 def _list_triggers(induced: InducedRules) -> tuple[NDArray[np.uint64], NDArray[np.int64]]:
