@@ -22,10 +22,11 @@ from .weight_layout import (
     CONTINUE_RULE_FEATURE,
     SENTENCE_REGION,
     START_RULE_FEATURE,
+    UNMARKED_FEATURE,
     write_features,
 )
 
-MAX_SENTENCE_FEATURES = 64
+MAX_SENTENCE_FEATURES = 65
 _MAX_VERB_DISTANCE = 10
 
 
@@ -132,7 +133,9 @@ def write_sentence_features(
     features[start] = _choose_rule_feature(
         tokens, types, context, word_index, word.first_category == LOWERCASE and has_case
     )
-    stop = write_features(keys, i64(0), SENTENCE_REGION, features, start + 1)
+    features[start + 1] = UNMARKED_FEATURE
+    stop = start + 1 + (not is_final(mark.last_category))
+    stop = write_features(keys, i64(0), SENTENCE_REGION, features, stop)
     if not model.feature_groups & WIDE_CONTEXT:
         return stop
     right3_index = right2_index + i64(tokens[right2_index + 1].separator != PARAGRAPH_SEPARATOR)

@@ -31,6 +31,8 @@ MAX_RULE_COUNT = 1 << 16
     CONTINUE_RULE_FEATURE,
 ) = range(0, 40, 8)
 _TRANSITION_FEATURES = np.arange(40, 80, 8)
+# Active where no final mark precedes. Its weights are zero in formats before 6.
+UNMARKED_FEATURE = 80
 
 # Each is the first index, and the mask that a hash passes through. A unit's row has four weights.
 UNIT_REGION = 128, (1 << 22) - 4

@@ -68,8 +68,15 @@ def end_with_initials(gold: GoldTokens) -> GoldTokens:
     return pairs
 
 
-def pair_unmarked_sentences(gold: GoldTokens, seed: int) -> GoldTokens:
-    """Another successor for each sentence that has no final mark, so that no pair is memorized.
+def measure_unmarked_fraction(gold: GoldTokens) -> float:
+    """The fraction of the sentence starts inside paragraphs that follow a word, and no mark."""
+    rows = zip(gold.forms, gold.sentence_starts[1:], gold.separators[1:], strict=False)
+    endings = [form for form, is_start, kind in rows if is_start and kind != PARAGRAPH_SEPARATOR]
+    return sum(map(str.isalnum, endings)) / max(len(endings), 1)
+
+
+def pair_unmarked_sentences(gold: GoldTokens, successor_count: float, seed: int) -> GoldTokens:
+    """Other successors for the sentences that have no final mark, so that no pair is memorized.
 
     One that ends in a name gets none, since that would teach a start between two names.
     """
@@ -79,9 +86,11 @@ def pair_unmarked_sentences(gold: GoldTokens, seed: int) -> GoldTokens:
         for first, second in pairwise(_iter_sentences(gold))
         if gold.separators[second.start] == SPACE_SEPARATOR
     ]
-    unmarked = [x for x, _ in inner if forms[x[-1]].isalnum() and not forms[x[-1]][0].isupper()]
+    unmarked = [x for x, _ in inner if forms[x[-1]].isalnum() and not forms[x[-1]].istitle()]
     # A corpus without periods has only its order to show where a sentence ends.
-    for first in unmarked[: sum(forms[x[-1]] == "." for x, _ in inner)]:
+    period_count = sum(forms[x[-1]] == "." for x, _ in inner)
+    rng.shuffle(unmarked)
+    for first in islice(cycle(unmarked), min(round(successor_count * len(unmarked)), period_count)):
         ending, (_, second) = first[-_CONTEXT_LENGTH:], rng.choice(inner)
         for position, index in enumerate((*ending, *second[:_CONTEXT_LENGTH])):
             separator = gold.separators[index] if position else PARAGRAPH_SEPARATOR

@@ -26,6 +26,7 @@ from ..weight_layout import (
     CONTINUE_RULE_FEATURE,
     MAX_RULE_COUNT,
     START_RULE_FEATURE,
+    UNMARKED_FEATURE,
     create_initial_vector,
     create_unit_weights,
 )
@@ -35,6 +36,7 @@ from .augmentation import (
     find_clitics,
     is_elision,
     list_spaced_spellings,
+    measure_unmarked_fraction,
     pair_unmarked_sentences,
     recase_sentences,
     surround_words,
@@ -69,11 +71,12 @@ class Hyperparameters(NamedTuple):
 UNIT_HYPERPARAMETERS = Hyperparameters(12, 30, 0.2)
 SENTENCE_HYPERPARAMETERS = Hyperparameters(20, 100, 0.05)
 MULTIWORD_HYPERPARAMETERS = Hyperparameters(15, 30, 0.2)
-# Biases towards a sentence start, in updates. Doubtful starts are rare among the positions, so
-# training underrates them. Where no final mark precedes, the bias depends on the fraction of such
-# starts in the corpus: if it has few, users' text has fewer still.
-_MARKED_START_BIAS = 25
-_UNMARKED_FRACTIONS, _UNMARKED_START_BIASES = (0, 0.25), (-20, 15)
+# In updates, towards a start where the conventional rule has one, and where it has none. Doubtful
+# starts are rare among the positions, so training underrates them.
+_START_BIASES = np.array([25, 15], np.int16)
+# A further bias where no final mark precedes, and the number of synthetic successors, depend on the
+# fraction of such starts in the corpus: if it has few, users' text has fewer still.
+_UNMARKED_FRACTIONS, _UNMARKED_BIASES, _SUCCESSOR_COUNTS = (0, 0.25), (-45, 10), (0, 3)
 _MAX_SAMPLE_TOKENS = 300_000  # Only the lexicon uses all of a larger corpus.
 # A sentence may start without final punctuation between two roles, if this many do in the training
 # data, and at least this fraction of such positions.
@@ -139,10 +142,7 @@ def fit_segmentation_model(gold: GoldTokens, hints: LanguageHints, seed: int) ->
     weights = _fit_units(model, [*map(build_training_text, synthetic), text], seed)
     types = encode_tokens(model.arrays, text)
     model = replace(model, candidate_starts=_find_candidate_starts(text.tokens[:-1]))
-    dataset = _build_augmented_sentence_dataset(model, sample, text.tokens, types, seed)
-    weights = _fit_ranker(dataset, weights, SENTENCE_HYPERPARAMETERS, seed)
-    weights[START_RULE_FEATURE + 1] += _MARKED_START_BIAS * UPDATE_SIZE
-    weights[CONTINUE_RULE_FEATURE + 1] += _choose_unmarked_start_bias(sample) * UPDATE_SIZE
+    weights = _fit_sentences(replace(model, weights=weights), sample, text.tokens, types, seed)
 
     gold_rules = np.zeros(len(sample.forms), np.int64)
     for index, example in examples.items():
@@ -151,27 +151,23 @@ def fit_segmentation_model(gold: GoldTokens, hints: LanguageHints, seed: int) ->
     return replace(model, weights=_fit_ranker(dataset, weights, MULTIWORD_HYPERPARAMETERS, seed))
 
 
-def _build_augmented_sentence_dataset(
+def _fit_sentences(
     model: SegmentationModel, gold: GoldTokens, tokens: Tokens, types: TokenTypes, seed: int
-) -> RankingDataset:
-    """The examples of the corpus, and of synthetic variants of some of its sentences."""
+) -> WeightVector:
+    """Learn from the corpus, and from synthetic variants of some of its sentences."""
+    fraction = measure_unmarked_fraction(gold)
+    successor_count = np.interp(fraction, _UNMARKED_FRACTIONS, _SUCCESSOR_COUNTS)
     synthetic = [recase_sentences(gold, case) for case in (str.upper, str.lower)]
-    texts = [
-        *map(
-            build_training_text,
-            [*synthetic, end_with_initials(gold), pair_unmarked_sentences(gold, seed)],
-        )
-    ]
+    synthetic += end_with_initials(gold), pair_unmarked_sentences(gold, successor_count, seed)
+    texts = list(map(build_training_text, synthetic))
     type_arrays = [types, *(encode_tokens(model.arrays, text) for text in texts)]
     token_arrays = [tokens, *(text.tokens for text in texts)]
-    return build_sentence_dataset(model.arrays, token_arrays, type_arrays)
-
-
-def _choose_unmarked_start_bias(gold: GoldTokens) -> int:
-    rows = zip(gold.forms, gold.sentence_starts[1:], gold.separators[1:], strict=False)
-    endings = [form for form, is_start, kind in rows if is_start and kind != PARAGRAPH_SEPARATOR]
-    fraction = sum(map(str.isalnum, endings)) / max(len(endings), 1)
-    return round(np.interp(fraction, _UNMARKED_FRACTIONS, _UNMARKED_START_BIASES))
+    dataset = build_sentence_dataset(model.arrays, token_arrays, type_arrays)
+    weights = _fit_ranker(dataset, model.weights, SENTENCE_HYPERPARAMETERS, seed)
+    unmarked_bias = round(np.interp(fraction, _UNMARKED_FRACTIONS, _UNMARKED_BIASES))
+    weights[[START_RULE_FEATURE + 1, CONTINUE_RULE_FEATURE + 1]] += _START_BIASES * UPDATE_SIZE
+    weights[UNMARKED_FEATURE + 1] += unmarked_bias * UPDATE_SIZE
+    return weights
 
 
 def _list_triggers(induced: InducedRules) -> tuple[NDArray[np.uint64], NDArray[np.int64]]:
