@@ -7,7 +7,7 @@ An edit script cannot insert them inside a word. So the ranker works on lemmas w
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from itertools import islice
+from itertools import compress, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +27,7 @@ from .words import MORPH, POS, TAG, EncodedWords, LabeledWords, WordArrays, enco
 MAX_MARK_SEQUENCES = 16  # They are labels, so a model's weight vector must have room for them.
 _MIN_LEMMA_TO_FORM_RATIO = 10
 _MIN_MARK_COUNT, _MIN_MARK_FREQUENCY = 5, 0.002  # Per distinct pair of form and lemma.
+_MIN_POS_RATE = 0.005  # Of the entries of a part of speech.
 _MAX_PART_LENGTH = 12
 _FIRST_TEMPLATE, _TEMPLATE_COUNT = 300, 30
 _SEVERAL_LEMMAS = 0
@@ -61,6 +62,14 @@ def remove_marks(lemmas: Sequence[str], sequences: Sequence[str]) -> Sequence[st
     return [pattern.sub("", lemma) or lemma for lemma in lemmas]
 
 
+def _find_unmarked_pos(corpus: EntryTable, unmarked_lemmas: Sequence[str]) -> set[str]:
+    """The parts of speech that hardly ever have marks, after adding one entry that has them."""
+    values = [corpus.words.labels[index][POS] for index in corpus.words.label_ids.tolist()]
+    is_marked = map(str.__ne__, corpus.lemmas, unmarked_lemmas, strict=True)
+    counts, marked_counts = Counter(values), Counter(compress(values, is_marked))
+    return {pos for pos in counts if pos and marked_counts[pos] + 1 < _MIN_POS_RATE * counts[pos]}
+
+
 class _PartIndex(NamedTuple):
     """The folded substrings that marks delimit in the corpus's lemmas."""
 
@@ -73,12 +82,17 @@ class MarkRestorer:
     """Looks up the marks of a known lemma, and classifies each gap of any other.
 
     A lemma of n characters has n + 1 gaps. A gap's label is 0, or 1 + an index into `sequences`.
+
+    is_pruned: classify no gap under a part of speech whose lemmas hardly ever have marks.
     """
 
-    def __init__(self, corpus: EntryTable, sequences: Sequence[str], has_dotless_i: bool) -> None:
+    def __init__(
+        self, corpus: EntryTable, sequences: Sequence[str], has_dotless_i: bool, is_pruned: bool
+    ) -> None:
         self._pattern, self._has_dotless_i = compile_mark_pattern(sequences), has_dotless_i
         self._insertions, self._lemmas = ["", *sequences], corpus.lemmas
         unmarked = corpus.words._replace(forms=remove_marks(corpus.lemmas, sequences))
+        self._unmarked_pos = _find_unmarked_pos(corpus, unmarked.forms) if is_pruned else set()
         # Finding an entry takes only the hashes of its form.
         words = encode_words(unmarked, has_dotless_i).arrays._replace(folded=encode_code_points([]))
         folded = fold_words(corpus.lemmas, has_dotless_i)
@@ -98,11 +112,12 @@ class MarkRestorer:
         """Insert marks into those of the normalized `lemmas` that have none."""
         words = encode_words(lemmas, self._has_dotless_i)
         restored, entries = list(lemmas.forms), find_best_entries(self._lexicon, words.arrays)
-        unknown = []
+        unknown, label_ids = [], lemmas.label_ids.tolist()
         for index, entry in enumerate(entries.tolist()):
+            is_markable = lemmas.labels[label_ids[index]][POS] not in self._unmarked_pos
             if entry >= 0:
                 restored[index] = self._lemmas[entry]
-            elif not self._pattern.search(restored[index]):
+            elif is_markable and not self._pattern.search(restored[index]):
                 unknown.append(index)
         if not unknown:
             return restored

@@ -33,7 +33,8 @@ from .lexicon import build_lemma_index, find_best_entries
 from .marks import MAX_MARK_SEQUENCES, MarkRestorer, remove_marks
 from .words import EncodedWords, LabeledWords, TagValues, encode_words, fold_words
 
-ANALOGIES, REGULARITY, VARIANTS = FEATURE_GROUPS = ("analogies", "regularity", "variants")
+FEATURE_GROUPS = ("analogies", "pruning", "regularity", "variants")
+ANALOGIES, PRUNING, REGULARITY, VARIANTS = FEATURE_GROUPS
 _RANKING_BATCH_SIZE = 512  # Keeps the candidates' features in the processor's cache.
 # Per entry. Keeps a quoted word of another script out of the alphabet.
 _MIN_LETTER_FREQUENCY = 1 / 2000
@@ -45,8 +46,8 @@ class LemmaModel:
 
     corpus: the entries of the training data.
     mark_sequences: the runs of marks that lemmas can get; see `marks`.
-    feature_groups: those of FEATURE_GROUPS that the weights are for. REGULARITY limits the
-        candidates further; see `is_credible`.
+    feature_groups: those of FEATURE_GROUPS that the weights are for. REGULARITY and PRUNING
+        limit the candidates further; see `is_credible` and `MarkRestorer`.
     """
 
     def __init__(
@@ -82,11 +83,14 @@ class LemmaModel:
                 self.lexicon,
                 entry_count if ANALOGIES in feature_groups else 0,
                 REGULARITY in feature_groups,
+                PRUNING in feature_groups,
             ),
             variants,
         )
         self.mark_restorer = (
-            MarkRestorer(corpus, mark_sequences, self.has_dotless_i) if mark_sequences else None
+            MarkRestorer(corpus, mark_sequences, self.has_dotless_i, PRUNING in feature_groups)
+            if mark_sequences
+            else None
         )
         self.known_tags = {*label[:2] for label in corpus.words.labels}
         self._alphabet = _find_alphabet(words.arrays.folded.codes, entry_count)

@@ -15,7 +15,7 @@ from .casing import Casing, build_casing_dataset, find_casing
 from .dictionary import LemmaDictionary
 from .entries import Entry, EntryCounter, EntryTable
 from .marks import learn_mark_sequences, remove_marks
-from .model import ANALOGIES, REGULARITY, VARIANTS, LemmaModel
+from .model import ANALOGIES, PRUNING, REGULARITY, VARIANTS, LemmaModel
 from .words import LabeledWords, encode_words
 
 _EPOCH_COUNT = 6
@@ -83,7 +83,7 @@ def fit_model(corpus: EntryTable, dictionary: LemmaDictionary, seed: int) -> Lem
     folded = fold_case(forms, has_dotless_i), fold_case(lemmas, has_dotless_i)
     pairs = dict.fromkeys(zip(*folded, strict=True))
     is_regular = estimate_new_edit_rate(pairs) < _MAX_REGULAR_NEW_EDIT_RATE
-    feature_groups = [ANALOGIES, REGULARITY if is_regular else VARIANTS]
+    feature_groups = [ANALOGIES, PRUNING, REGULARITY if is_regular else VARIANTS]
     scripts = learn_edit_scripts(pairs)
     model = LemmaModel(corpus, dictionary, scripts, mark_sequences, feature_groups, seed)
     if not pairs:

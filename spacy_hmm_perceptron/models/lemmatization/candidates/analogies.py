@@ -19,6 +19,7 @@ from ..lexicon import LemmaIndex
 
 MAX_ENDING_LENGTH, MAX_CONTEXT_LENGTH = 7, 4
 ENDING_SEED, _CONTEXT_SALT = u64(1), u64(1)
+_ONSET_LENGTH = 3
 _MAX_ALPHABET_SIZE = 64
 _MIN_CONTEXT_COUNT, _MIN_DOUBLE_LETTER_COUNT = 2, 16
 
@@ -28,27 +29,31 @@ class AnalogyIndex(NamedTuple):
 
     A key is a seed, extended by characters from right to left: ENDING_SEED by the end of the lemma,
     or the `hash_edit` of the pair by the end of its stem. A `hash_edit` plus _CONTEXT_SALT instead
-    counts the distinct characters that the edit follows.
+    counts the distinct characters that the edit follows. A `_hash_onset` is a key too.
     """
 
     counts: HashTable  # From a key to its count.
     is_empty: bool
     is_vowel: NDArray[np.bool_]  # By code point. Higher ones are not vowels.
     is_regular: bool  # The language has few distinct edits; see `is_credible`.
+    is_pruned: bool  # The same.
 
 
-def build_analogy_index(lexicon: LemmaIndex, entry_count: int, is_regular: bool) -> AnalogyIndex:
+def build_analogy_index(
+    lexicon: LemmaIndex, entry_count: int, is_regular: bool, is_pruned: bool
+) -> AnalogyIndex:
     """Index the first `entry_count` entries, which must be the corpus's."""
     pairs = lexicon.words.form_hashes[:entry_count, 0], lexicon.unmarked_hashes[:entry_count]
     entries = factorize_keys(hash_rows(np.column_stack(pairs)))[1]
-    keys = np.empty(len(entries) * (MAX_ENDING_LENGTH + MAX_CONTEXT_LENGTH + 2), np.uint64)
+    keys = np.empty(len(entries) * (MAX_ENDING_LENGTH + MAX_CONTEXT_LENGTH + 3), np.uint64)
     contexts = np.empty((len(entries), 2), np.uint64)
     keys = keys[: _list_keys(lexicon, entries, keys, contexts)]
     context_keys = contexts[factorize_keys(hash_rows(contexts))[1], 0] + _CONTEXT_SALT
     keys, counts = np.unique(np.concatenate([keys, context_keys]), return_counts=True)
     codes, offsets = lexicon.words.folded
     is_vowel = _find_vowels(codes[: offsets[entry_count]], offsets[: entry_count + 1])
-    return AnalogyIndex(build_lookup_table(keys, counts), not len(keys), is_vowel, is_regular)
+    table = build_lookup_table(keys, counts)
+    return AnalogyIndex(table, not len(keys), is_vowel, is_regular, is_pruned)
 
 
 def _find_vowels(codes: NDArray[np.uint32], offsets: NDArray[np.int64]) -> NDArray[np.bool_]:
@@ -107,6 +112,13 @@ def hash_edit(form: NDArray[np.uint32], lemma: NDArray[np.uint32], stem_length: 
 
 
 @compile_inline
+def _hash_onset(form: NDArray[np.uint32], stem_length: int) -> int:
+    """A hash of how the ending after the stem of `form` starts."""
+    start = stem_length + is_undoubling(form, stem_length)
+    return hash_range(form, start, start + _ONSET_LENGTH)
+
+
+@compile_inline
 def measure_support(
     analogies: AnalogyIndex, key: int, codes: NDArray[np.uint32], max_length: int, own_count: int
 ) -> tuple[int, int]:
@@ -150,14 +162,19 @@ def is_credible(
     """Whether `lemma` is possible: an edit that has followed only one character needs that one.
 
     In a regular language, an edit that no pair has must also give a known lemma, and do more than
-    cut off an ending, since a word can start with an unrelated one.
+    cut off an ending, since a word can start with an unrelated one. In another, a pruned model
+    cuts off only an ending that starts as one of a pair does, or that leaves a known lemma.
 
     is_known: the corpus or the dictionary has `lemma`.
     """
     stem_length, is_regular = measure_stem(form, lemma), analogies.is_regular
     is_truncation = stem_length == len(lemma)
-    if is_truncation and (stem_length == len(form) or not is_regular):
+    if is_truncation and stem_length == len(form):
         return True
+    if is_truncation and not is_regular:
+        if is_known or not analogies.is_pruned:
+            return True
+        return find_key(analogies.counts, _hash_onset(form, stem_length)) > own_count
     if is_regular and not _is_well_formed(analogies, form, lemma, is_known):
         return False
     if stem_length == 0 or (is_known and not is_truncation):
@@ -198,4 +215,6 @@ def _list_keys(
         contexts[row, 0], contexts[row, 1] = edit, hash_range(form, stem_length - 1, stem_length)
         count = _append_keys(ENDING_SEED, lemma, i64(MAX_ENDING_LENGTH), keys, count)
         count = _append_keys(edit, form[:stem_length], i64(MAX_CONTEXT_LENGTH), keys, count)
+        keys[count] = _hash_onset(form, stem_length)
+        count += stem_length == len(lemma) < len(form)
     return count
