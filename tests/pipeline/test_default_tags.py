@@ -80,3 +80,36 @@ def test_a_corpus_can_tag_emoji_otherwise(factory):
     posts = [f"Ann/PROPN {emoji}/PUNCT it/PRON" for emoji in "😀😁😃😄😅"]
     nlp = train_and_reload(factory, [*SENTENCES, *posts, "5/NUM %/SYM"])
     assert tag_as_verb(nlp, "😂") == "PUNCT"
+
+
+COMMON_WORDS = [
+    *SENTENCES,
+    *["The/DET Price/NOUN rose/VERB", "we/PRON miss/VERB you/PRON"] * 5,
+    *["Miss/VERB you/PRON", "the/DET price/NOUN rose/VERB"] * 8,
+]
+
+
+def get_tags(nlp, text):
+    return [token.pos_ for token in nlp(Doc(nlp.vocab, text.split()))]
+
+
+@pytest.mark.parametrize("text", ["Mr. Price rose", "Mme Rose sees it", "sees Dr Price"])
+def test_a_common_word_after_a_title_is_a_name(factory, text):
+    tags = dict(
+        zip(text.split(), get_tags(train_and_reload(factory, COMMON_WORDS), text), strict=True)
+    )
+    assert tags.get("Price", tags.get("Rose")) == "PROPN"
+
+
+def test_a_title_that_is_also_a_verb_depends_on_the_next_word(factory):
+    nlp = train_and_reload(factory, COMMON_WORDS[:-16])
+    assert get_tags(nlp, "Miss Price rose")[0] in ("NOUN", "PROPN")
+    assert get_tags(nlp, "we Miss You sees")[1:3] == ["VERB", "PRON"]
+    assert get_tags(nlp, "we miss Ann") == ["PRON", "VERB", "PROPN"]
+
+
+def test_the_corpus_and_the_user_overrule_a_title(factory):
+    nlp = train_and_reload(factory, [*COMMON_WORDS, "Mr./PROPN Price/NOUN rose/VERB"])
+    assert get_tags(nlp, "Mr. Price rose")[1] == "NOUN"
+    nlp.get_pipe(factory).add_lexicon({"Rose": ["VERB"]})
+    assert get_tags(nlp, "Mr. Rose it")[1] == "VERB"

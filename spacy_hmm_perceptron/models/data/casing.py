@@ -1,7 +1,8 @@
 """Finding the words whose letter case says nothing about them.
 
 Such a word is *caseless*: it is in a headline, a run of capitals, or a sentence typed in lower
-case. The taggers treat it as a word type of its own, which stands for all its cases.
+case. The taggers treat it as a word type of its own, which stands for all its cases. A capital
+after a title, on the contrary, shows a name.
 """
 
 import numpy as np
@@ -13,6 +14,8 @@ from .sequences import (
     HAS_CASE,
     IS_LONG,
     IS_LOWER_CASE,
+    IS_POSSIBLE_NAME,
+    IS_TITLE,
     IS_TITLE_CASE,
     IS_UPPER_CASE,
     IS_USUALLY_LOWER_CASE,
@@ -20,6 +23,10 @@ from .sequences import (
     TypeIds,
     WordFlags,
 )
+
+# How tagging reads the word at a position. The first two are also the values of `is_caseless`.
+type Readings = NDArray[np.uint8]
+AS_WRITTEN, CASELESS, IN_NAME = range(3)
 
 # Without a word that is usually lower case, shorter runs are more often acronyms or names.
 _MIN_UPPER_CASE_RUN, _MIN_HEADLINE_WORDS = 3, 4
@@ -72,15 +79,22 @@ def _mark_upper_case_runs(
             start, word_count, evidence = position + 1, 0, 0
 
 
+@compile_inline
+def _is_titled_name(previous_flags: int, word_flags: int) -> bool:
+    """Whether two adjacent words are a title and a name."""
+    return (previous_flags & IS_TITLE != 0) & (word_flags & IS_POSSIBLE_NAME != 0)
+
+
 @compile_macro
 def _mark_sentence(type_ids: TypeIds, flags: WordFlags, is_caseless: NDArray[np.bool_]) -> None:
     word_count = lower_count = title_count = upper_count = unusual_count = 0
-    has_long_lower_case = False
+    has_long_lower_case, word_flags = False, flags[BOUNDARY]
     for type_id in type_ids:
-        word_flags = flags[type_id]
+        previous_flags, word_flags = word_flags, flags[type_id]
         is_lower = word_flags & IS_LOWER_CASE != 0
         has_long_lower_case |= is_lower & (word_flags & IS_LONG != 0)
-        unusual_count += (word_count > 0) & (word_flags & IS_USUALLY_LOWER_CASE != 0)
+        is_unusual = (word_count > 0) & (word_flags & IS_USUALLY_LOWER_CASE != 0)
+        unusual_count += is_unusual & (not _is_titled_name(previous_flags, word_flags))
         word_count += word_flags & STARTS_WITH_LETTER != 0
         lower_count += is_lower
         title_count += word_flags & IS_TITLE_CASE != 0
@@ -99,9 +113,7 @@ def _mark_sentence(type_ids: TypeIds, flags: WordFlags, is_caseless: NDArray[np.
 
 
 @compile_inline
-def mark_caseless_positions(
-    type_ids: TypeIds, flags: WordFlags, is_caseless: NDArray[np.bool_]
-) -> None:
+def _set_caseless_positions(type_ids: TypeIds, flags: WordFlags, is_caseless: np.ndarray) -> None:
     """Set `is_caseless` at each position of `type_ids`."""
     start, is_caseless[0] = 1, False
     for position in range(1, len(type_ids)):
@@ -111,8 +123,18 @@ def mark_caseless_positions(
             start = position + 1
 
 
+@compile_inline
+def mark_readings(type_ids: TypeIds, flags: WordFlags, readings: Readings) -> None:
+    """Set `readings` at each position of `type_ids`."""
+    _set_caseless_positions(type_ids, flags, readings)
+    for position in range(1, len(type_ids)):
+        is_name = _is_titled_name(flags[type_ids[position - 1]], flags[type_ids[position]])
+        if is_name and readings[position] != CASELESS:
+            readings[position - 1] = readings[position] = IN_NAME
+
+
 @compile_kernel
 def _mark_caseless_positions(
     type_ids: TypeIds, flags: WordFlags, is_caseless: NDArray[np.bool_]
 ) -> None:
-    mark_caseless_positions(type_ids, flags, is_caseless)
+    _set_caseless_positions(type_ids, flags, is_caseless)

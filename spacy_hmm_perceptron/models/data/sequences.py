@@ -28,6 +28,8 @@ IS_TITLE_CASE = 32  # The first letter is a capital, and not all others are.
 IS_UPPER_CASE = 64  # A single capital is both title case and upper case.
 IS_LONG = 128  # Longer than the function words that a headline leaves in lower case.
 IS_USUALLY_LOWER_CASE = 256  # Capitalized here, but not in most of its training occurrences.
+IS_TITLE = 512  # Such as `Mr.`. Only a model with default tags for names sets these two.
+IS_POSSIBLE_NAME = 1024
 HAS_CASE = IS_LOWER_CASE | IS_TITLE_CASE | IS_UPPER_CASE
 
 

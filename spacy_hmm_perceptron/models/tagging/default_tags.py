@@ -1,13 +1,18 @@
-"""The tags of unknown words whose kind leaves no doubt, though a treebank has few to learn from."""
+"""The tags of words whose kind leaves no doubt, though a treebank has few to learn from."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from html.entities import codepoint2name
 from typing import NamedTuple, Self
 
+import numpy as np
+
 from ...serialization import State, read_field, read_string_list, validate_field
+from ..data.casing import IN_NAME, Readings
 from ..data.labels import LabelSet
+from ..data.sequences import IS_POSSIBLE_NAME, IS_TITLE, NO_LABEL, EncodedCorpus
 from ..lexical.lexicon import Lexicon
+from ..text.titles import TITLES
 
 
 class _WordKind(NamedTuple):
@@ -40,10 +45,13 @@ class DefaultTags(NamedTuple):
 
     kinds: the keys of _KINDS whose words get a tag of their kind.
     tags_by_word: for function words and HTML's character references, in lower case.
+    non_names: the words, in lower case, that are no name after a title. None turns that rule off,
+        as in formats before 6.
     """
 
     kinds: frozenset[str] = frozenset()
     tags_by_word: Mapping[str, tuple[str, ...]] = frozendict()
+    non_names: frozenset[str] | None = None
 
     @classmethod
     def from_function_words(cls, words: Iterable[str], entries: Iterable[tuple[str, str]]) -> Self:
@@ -58,7 +66,8 @@ class DefaultTags(NamedTuple):
     def to_state(self) -> State:
         """The field in a model file."""
         words = dict(sorted(self.tags_by_word.items()))
-        return {"default_tags": {"kinds": sorted(self.kinds), "words": words}}
+        names = {} if self.non_names is None else {"non_names": sorted(self.non_names)}
+        return {"default_tags": {"kinds": sorted(self.kinds), "words": words, **names}}
 
     @classmethod
     def from_state(cls, state: State) -> Self:
@@ -72,27 +81,47 @@ class DefaultTags(NamedTuple):
             return cls(frozenset(kinds), dict.fromkeys(words, _CLOSED_TAGS))
         kinds, tags = read_string_list(fields, "kinds"), read_field(fields, "words", dict)
         validate_field(_KINDS.keys() >= set(kinds) and all(type(x) is str for x in tags), "kinds")
-        return cls(frozenset(kinds), {word: tuple(read_string_list(tags, word)) for word in tags})
+        return cls(
+            frozenset(kinds),
+            {word: tuple(read_string_list(tags, word)) for word in tags},
+            frozenset(read_string_list(fields, "non_names")) if "non_names" in fields else None,
+        )
 
-    def fit(self, lexicon: Lexicon, labels: LabelSet) -> DefaultTags:
-        """Keep those defaults that the training words do not overrule."""
+    def fit(self, corpus: EncodedCorpus, lexicon: Lexicon, labels: LabelSet) -> DefaultTags:
+        """Keep those defaults that the training data does not overrule.
+
+        corpus: the part of it that is new. `lexicon` has all of it.
+        """
         if "pos" not in labels.attrs:
             return DefaultTags()
         tags_by_kind: dict[str, list[str]] = {name: [] for name in _KINDS}
         tags_by_word = dict(self.tags_by_word)
+        non_names = {*(self.non_names or ()), *_find_titled_non_names(corpus, labels)}
         top_labels = lexicon.find_top_labels(lexicon.entries.counts).tolist()
         for word, label in zip(lexicon.words, top_labels, strict=True):
             tag = labels.values[label][0]
+            if tag in _CLOSED_TAGS and word.isalpha() and word.islower():
+                non_names.add(word)
             if kind := _find_kind(word):
                 tags_by_kind[kind].append(tag)
             if len(word) == 1 and not word.isalnum():
                 for name in filter(None, (codepoint2name.get(ord(word)), f"#{ord(word)}")):
                     tags_by_word[f"&{name.lower()};"] = (tag,)
         kinds = (name for name, tags in tags_by_kind.items() if _is_default(_KINDS[name], tags))
-        return DefaultTags(frozenset(kinds), tags_by_word)
+        return DefaultTags(frozenset(kinds), tags_by_word, frozenset(non_names))
 
-    def find_tags(self, words: Sequence[str], lexicon: Lexicon) -> dict[int, tuple[str, ...]]:
-        """The tags that some of the unknown `words` are limited to, by their indices."""
+    def get_name_flags(self, word: str) -> int:
+        """IS_TITLE, IS_POSSIBLE_NAME or 0, for a word that starts with a capital."""
+        if self.non_names is None:
+            return 0
+        if word in TITLES:
+            return IS_TITLE
+        return 0 if word.isupper() or word.lower() in self.non_names else IS_POSSIBLE_NAME
+
+    def find_tags(
+        self, words: Sequence[str], readings: Readings, lexicon: Lexicon
+    ) -> dict[int, tuple[str, ...]]:
+        """The tags that some of `words` are limited to, by their indices."""
         tags_by_index = {
             index: self.tags_by_word[word.lower()]
             for index, word in enumerate(words)
@@ -101,11 +130,30 @@ class DefaultTags(NamedTuple):
         for index, word in enumerate(words):
             if not word[:1].isalnum() and (kind := _find_kind(word)) in self.kinds:
                 tags_by_index[index] = _KINDS[kind].tags
-        return {
+        tags_by_index = {
             index: tags
             for index, tags in tags_by_index.items()
             if not lexicon.get_word_counts([words[index], words[index].lower()]).any()
         }
+        for index in (readings == IN_NAME).nonzero()[0].tolist():
+            if words[index] not in TITLES:
+                tags_by_index[index] = ("PROPN",)
+            elif not lexicon.get_word_counts([words[index]]).any():
+                tags_by_index[index] = "NOUN", "PROPN"
+        return tags_by_index
+
+
+def _find_titled_non_names(corpus: EncodedCorpus, labels: LabelSet) -> set[str]:
+    """The capitalized words, in lower case, that `corpus` has after a title with another tag."""
+    is_title = np.array([word in TITLES for word in corpus.words])
+    positions = np.flatnonzero(is_title[corpus.type_ids]) + 1
+    return {
+        word.lower()
+        for type_id, label in zip(corpus.type_ids[positions], corpus.labels[positions], strict=True)
+        if (word := corpus.words[type_id])[:1].isupper()
+        and label != NO_LABEL
+        and labels.values[label][0] != "PROPN"
+    }
 
 
 def _find_kind(word: str) -> str:

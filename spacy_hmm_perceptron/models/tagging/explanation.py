@@ -44,13 +44,13 @@ def explain_prediction(
 ) -> Explanation:
     """Compare token `index`'s label with the best that has `name`, or else another coarse tag."""
     model, word = predictor.model, strings[int(tokens[index, ORTH_COLUMN])]
-    sequence, positions, is_caseless = predictor.encode_tokens(tokens, strings)
+    sequence, positions, readings = predictor.encode_tokens(tokens, strings)
     if not (position := positions[index]):
         return Explanation(word, "SPACE", None, 0.0, [])
     window_slice = slice(position, position + _WINDOW_LENGTH)
     window_tokens = _get_window(tokens, positions, position)
-    is_caseless = np.pad(is_caseless, _CENTER)[window_slice] & window_tokens.any(axis=1)
-    window = predictor.get_word_types(window_tokens, is_caseless, strings)
+    readings = np.pad(readings, _CENTER)[window_slice] * window_tokens.any(axis=1)
+    window = predictor.get_word_types(window_tokens, readings, strings)
     states = np.pad(model.decode_states(sequence), _CENTER, "edge")[window_slice]
     predicted_state = int(states[_CENTER])
     label_id = model.state_labels[predicted_state]

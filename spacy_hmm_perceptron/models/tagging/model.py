@@ -184,13 +184,15 @@ class TaggerModel(ABC):
         if not self.has_caseless_types:
             flags &= _CASE_INDEPENDENT_FLAGS
             return lex_attrs, flags
-        if indices := [
-            index
-            for index in (flags & _CAPITALIZED_FLAGS).nonzero()[0].tolist()
-            if self.lexicon.is_usually_lower_case(words[index])
-        ]:
-            flags[indices] |= sequences.IS_USUALLY_LOWER_CASE
+        indices = (flags & _CAPITALIZED_FLAGS).nonzero()[0]
+        if capitalized := [words[index] for index in indices.tolist()]:
+            flags[indices] |= np.array(list(map(self._get_capital_flags, capitalized)), np.uint16)
         return lex_attrs, flags
+
+    def _get_capital_flags(self, word: str) -> int:
+        flags = self.default_tags.get_name_flags(word)
+        is_lower_case = flags != sequences.IS_TITLE and self.lexicon.is_usually_lower_case(word)
+        return flags | sequences.IS_USUALLY_LOWER_CASE * is_lower_case
 
     def compute_flags(self, words: Sequence[str]) -> WordFlags:
         """The flags of normalized words."""

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...kernels.hash_table import factorize_keys, hash_rows
+from ..data.casing import AS_WRITTEN, CASELESS, Readings
 from ..data.labels import Label
 from ..data.token_array import (
     FIRST_ATTR_COLUMN,
@@ -38,7 +39,7 @@ class EncodedTokens(NamedTuple):
 
     sequence: EncodedSequence
     positions: NDArray[np.int64]  # Of each token. Whitespace has 0, which is a boundary.
-    is_caseless: NDArray[np.bool_]  # For each position.
+    readings: Readings  # For each position.
 
 
 class _CacheFullError(Exception):
@@ -105,13 +106,13 @@ class Predictor:
         encoded = EncodedTokens(
             EncodedSequence(buffers.type_ids[:count].copy(), workspace.cache.word_types),
             buffers.positions[: len(tokens)].copy(),
-            buffers.is_caseless[:count].copy(),
+            buffers.readings[:count].copy(),
         )
         self._release_workspace(workspace)
         return encoded
 
     def get_word_types(
-        self, tokens: TokenArray, is_caseless: NDArray[np.bool_], strings: StringLookup
+        self, tokens: TokenArray, readings: Readings, strings: StringLookup
     ) -> WordTypes:
         """The tokens' normalized words, with the labels that presets and user lexicon allow."""
         words = look_up_strings(strings, tokens[:, ORTH_COLUMN].tolist())
@@ -121,12 +122,14 @@ class Predictor:
             indices = np.flatnonzero(values.any(axis=1))
             labels = (tuple(map(strings.__getitem__, keys)) for keys in values[indices].tolist())
             presets = dict(zip(indices.tolist(), labels, strict=True))
-        word_types = WordTypes(self.model.normalize_words(words), is_caseless)
-        return self._constrain_words(word_types, presets)
+        word_types = WordTypes(self.model.normalize_words(words), readings == CASELESS)
+        return self._constrain_words(word_types, readings, presets)
 
-    def _constrain_words(self, word_types: WordTypes, presets: dict[int, Label]) -> WordTypes:
+    def _constrain_words(
+        self, word_types: WordTypes, readings: Readings, presets: dict[int, Label]
+    ) -> WordTypes:
         words = word_types.words
-        listed = self.model.default_tags.find_tags(words, self.model.lexicon)
+        listed = self.model.default_tags.find_tags(words, readings, self.model.lexicon)
         for index, folded in enumerate(
             fold_case(words, self._has_dotless_i) if self._user_lexicon else ()
         ):
@@ -175,21 +178,22 @@ class Predictor:
                         self._add_word_types(workspace, new_count, True, strings)
                     return workspace
                 except _CacheFullError:
-                    # Each distinct token can need a cased and a caseless word type.
-                    self._cache = self._create_cache(2 * len(factorize_keys(hash_rows(tokens))[1]))
+                    # Each distinct token can need a word type for each of the three readings.
+                    self._cache = self._create_cache(3 * len(factorize_keys(hash_rows(tokens))[1]))
                 except BaseException:  # The cache may have keys without rows.
                     self._cache = self._create_cache()
                     raise
 
     def _add_word_types(
-        self, workspace: Workspace, count: int, is_caseless: bool, strings: StringLookup
+        self, workspace: Workspace, count: int, is_second_step: bool, strings: StringLookup
     ) -> None:
         if count == CACHE_FULL:
             raise _CacheFullError
         buffers = workspace.buffers
         for start in range(0, count, _ENCODING_BATCH_SIZE):
             indices = buffers.new_tokens[start : min(start + _ENCODING_BATCH_SIZE, count)]
-            tokens, mask = buffers.tokens.take(indices, 0), np.empty(len(indices), bool)
-            mask.fill(is_caseless)
-            word_types = self.get_word_types(tokens, mask, strings)
+            readings = np.full(len(indices), AS_WRITTEN, np.uint8)
+            if is_second_step:
+                readings = buffers.readings.take(buffers.positions.take(indices))
+            word_types = self.get_word_types(buffers.tokens.take(indices, 0), readings, strings)
             self._cache.append_rows(self.model.encode_word_types(word_types))

@@ -167,7 +167,8 @@ class BufferedTrainer:
             labels[positions[is_partial]] = predictor.predict_labels(tokens, strings)[is_partial]
         model = fit_calibrated_model(model, corpus, self.seed)
         if model.has_caseless_types:  # Neither the textbook HMM nor a model of format 1.
-            model = replace(model, default_tags=model.default_tags.fit(model.lexicon, model.labels))
+            default_tags = model.default_tags.fit(corpus, model.lexicon, model.labels)
+            model = replace(model, default_tags=default_tags)
 
         is_correction = origins >= _Origin.UPDATE
         update_count = np.count_nonzero(labels[positions[is_correction]] != NO_LABEL)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ...kernels.hash_table import HashTable, combine_hashes, find_or_insert_key, prefetch_slot
 from ...kernels.jit import bind_kernel, compile_inline, compile_kernel, i64
 from ...kernels.simd import PREFETCH_DISTANCE
-from ..data.casing import mark_caseless_positions
+from ..data.casing import AS_WRITTEN, Readings, mark_readings
 from ..data.sequences import TypeIds, WordFlags, fill_sequence
 from ..data.token_array import FIRST_ATTR_COLUMN, ORTH_COLUMN, TokenArray
 from ..decoding.lattice import PositionCount, allocate_lattice
@@ -31,7 +31,7 @@ class TokenBuffers(NamedTuple):
     positions: NDArray[np.int64]  # Of each token.
     position_count: PositionCount
     type_ids: TypeIds  # These two are by position.
-    is_caseless: NDArray[np.bool_]
+    readings: Readings
 
 
 class Workspace:
@@ -55,7 +55,7 @@ class Workspace:
             positions,
             position_count,
             np.empty(max_positions, np.uint32),
-            np.empty(max_positions, bool),
+            np.empty(max_positions, np.uint8),
         )
         self.token_count = token_count.data  # A memoryview is quicker to write than an array.
         self.find_word_types = bind_kernel(
@@ -87,17 +87,18 @@ class Workspace:
 
 @compile_inline
 def _assign_rows(
-    hash_table: HashTable, size: int, capacity: int, is_caseless: bool, buffers: TokenBuffers
+    hash_table: HashTable, size: int, capacity: int, is_second_step: bool, buffers: TokenBuffers
 ) -> int:
-    """Set the rows of all tokens, or of the caseless ones. Returns the number of new rows."""
+    """Set the rows of all tokens, or of those with another reading. Returns how many are new."""
     tokens, next_row = buffers.tokens, size
     for token in range(buffers.token_count[0]):
-        if is_caseless and not buffers.is_caseless[buffers.positions[token]]:
+        reading = buffers.readings[buffers.positions[token]] if is_second_step else AS_WRITTEN
+        if is_second_step and reading == AS_WRITTEN:
             continue
         if token + PREFETCH_DISTANCE < buffers.token_count[0]:
             prefetch_slot(hash_table, tokens[token + PREFETCH_DISTANCE, ORTH_COLUMN])
         key = tokens[token, ORTH_COLUMN]
-        key = combine_hashes(key, i64(1)) if is_caseless else key
+        key = combine_hashes(key, i64(reading)) if is_second_step else key
         # A word with preset values is a type of its own, so constraints cost nothing per token.
         for column in range(FIRST_ATTR_COLUMN, tokens.shape[1]):
             if tokens[token, column]:
@@ -108,7 +109,7 @@ def _assign_rows(
                 return CACHE_FULL
             buffers.new_tokens[next_row - size] = token
             next_row += 1
-        if is_caseless:
+        if is_second_step:
             buffers.type_ids[buffers.positions[token]] = row
     return next_row - size
 
@@ -117,7 +118,7 @@ def _assign_rows(
 def _find_word_types(
     hash_table: HashTable, size: NDArray[np.int64], flags: WordFlags, buffers: TokenBuffers
 ) -> Iterator[int]:
-    """In turn, find the tokens' word types, and build their sequence with its caseless ones.
+    """In turn, find the tokens' word types, and build their sequence with its other readings.
 
     YIELDS: CACHE_FULL, or the number of `new_tokens`, whose rows must then be added to the cache.
     """
@@ -127,7 +128,7 @@ def _find_word_types(
             tokens, type_ids = buffers.tokens[: buffers.token_count[0]], buffers.type_ids
             count = fill_sequence(tokens, buffers.rows, flags, type_ids, buffers.positions)
             buffers.position_count[0] = count
-            mark_caseless_positions(type_ids[:count], flags, buffers.is_caseless)
+            mark_readings(type_ids[:count], flags, buffers.readings)
         yield _assign_rows(hash_table, size[0], len(flags), is_second_step, buffers)
         is_second_step = not is_second_step
 

@@ -52,10 +52,10 @@ class HMMTagger(SequenceTagger):
         # The user lexicon constrains labels, and says nothing of how probable a word is.
         predictor = self._get_annotator().predictor.without_user_lexicon
         tokens = read_span_words(doc[:], ()).tokens
-        sequence, positions, is_caseless = predictor.encode_tokens(tokens, strings)
+        sequence, positions, readings = predictor.encode_tokens(tokens, strings)
         is_word = positions > 0
         word_types = predictor.get_word_types(
-            tokens[is_word], is_caseless[positions[is_word]], strings
+            tokens[is_word], readings[positions[is_word]], strings
         )
         log_partition = compute_log_partition(model, model.build_lattice(sequence), 1.0)
         return log_partition + float(model.compute_log_word_probabilities(word_types.words).sum())

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....kernels.arrays import factorize_values
+from ...text.titles import TITLE_ABBREVIATIONS
 from ..training.gold_text import GoldTokens
 from ..unicode.characters import CHARACTERS
 from ..unicode.graphemes import hash_texts, split_graphemes
@@ -30,13 +31,6 @@ ABBREVIATIONS = frozenset(
         *("dr", "e.g", "eds", "eq", "eqs", "esp", "etc", "excl", "ext", "fig", "figs", "govt"),
         *("i.e", "ibid", "incl", "misc", "mlle", "mme", "mr", "mrs", "nr", "p", "pp", "prof"),
         *("ref", "refs", "resp", "sect", "seq", "st", "viz", "vol", "vols", "vs"),
-    }
-)
-# No sentence ends between one of these, if it is an abbreviation in the language, and a name.
-TITLES = frozenset(
-    {
-        *("capt", "col", "dott", "dr", "dra", "gen", "gov", "lt", "messrs", "mgr", "mlle", "mme"),
-        *("mr", "mrs", "ms", "mt", "prof", "rep", "rev", "sen", "sgt", "sra", "srta"),
     }
 )
 
@@ -66,7 +60,7 @@ def collect_lexicon_entries(
     key_ids, entries = keys.searchsorted(occurrences.keys), np.zeros(len(keys), np.int64)
     np.bitwise_or.at(entries, key_ids, np.int64(1) << occurrences.folds)
     entries[keys.searchsorted(abbreviation_keys)] |= ABBREVIATION_BIT
-    title_keys = np.intersect1d(abbreviation_keys, hash_texts([*TITLES]))
+    title_keys = np.intersect1d(abbreviation_keys, hash_texts([*TITLE_ABBREVIATIONS]))
     entries[keys.searchsorted(title_keys)] |= TITLE_BIT
 
     tag_count = occurrences.tag_ids.max() + 1
