@@ -19,7 +19,13 @@ from .feature_groups import choose_feature_groups
 from .features import MAX_FACTORS, WEIGHT_COUNT
 from .lexical_model import LexiconIndex
 from .model import BOUNDARY_FACTOR, Perceptron
-from .training_data import JackknifedWords, build_dataset, jackknife_words, split_long_sentences
+from .training_data import (
+    JackknifedWords,
+    build_dataset,
+    jackknife_words,
+    split_long_sentences,
+    substitute_names,
+)
 
 
 class _JackknifeSetting(NamedTuple):
@@ -122,8 +128,9 @@ def _iter_jackknifed_words(
             lex_attrs[:, : columns.COLUMN_COUNT] = reduced_model.extract_attributes(variants)[0]
         # Hiding the case of some sentences trains the weights that headlines and shouting need.
         is_hidden = (rng.random(sentence_ids[-1] + 1) < _CASELESS_FRACTION)[sentence_ids] & has_case
+        shown_ids = substitute_names(corpus, model.labels, flags, rng.spawn(1)[0])
         yield jackknife_words(
-            model, lexicon_index, corpus, is_caseless | is_hidden, lex_attrs, fold_count
+            model, lexicon_index, corpus, shown_ids, is_caseless | is_hidden, lex_attrs, fold_count
         )
 
 

@@ -7,7 +7,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..data.casing import split_caseless_types
-from ..data.sequences import BOUNDARY, NO_LABEL, EncodedCorpus, TypeIds
+from ..data.labels import LabelSet
+from ..data.sequences import (
+    BOUNDARY,
+    IS_TITLE_CASE,
+    IS_UPPER_CASE,
+    IS_USUALLY_LOWER_CASE,
+    NO_LABEL,
+    STARTS_WITH_LETTER,
+    EncodedCorpus,
+    TypeIds,
+    WordFlags,
+)
 from ..decoding.lattice import Lattice, build_lattice, concatenate_lattices
 from ..learning.sequence_training import SequenceDataset
 from ..learning.weights import FeatureIndices
@@ -26,6 +37,7 @@ from .model import Perceptron
 
 # A step is one update, so text with no sentence boundaries must be split to be learned.
 _MAX_SEQUENCE_LENGTH = 250
+_SUBSTITUTED_NAME_FRACTION = 0.15
 
 
 def split_long_sentences(corpus: EncodedCorpus) -> EncodedCorpus:
@@ -35,6 +47,26 @@ def split_long_sentences(corpus: EncodedCorpus) -> EncodedCorpus:
     offsets = np.flatnonzero((depths > 0) & (depths % _MAX_SEQUENCE_LENGTH == 0))
     type_ids = np.insert(corpus.type_ids, offsets, BOUNDARY)
     return EncodedCorpus(corpus.words, type_ids, np.insert(corpus.labels, offsets, NO_LABEL))
+
+
+def substitute_names(
+    corpus: EncodedCorpus, labels: LabelSet, flags: WordFlags, rng: np.random.Generator
+) -> TypeIds:
+    """The corpus's word types, with capitalized common words in place of some of its names.
+
+    A treebank has few names such as `Rose`, so their lower case would outweigh their capital.
+    """
+    tags = np.array([*(label[0] for label in labels.values), ""])[corpus.labels]
+    type_ids, position_flags = corpus.type_ids.copy(), flags[corpus.type_ids]
+    is_capitalized = position_flags & (IS_TITLE_CASE | IS_UPPER_CASE) == IS_TITLE_CASE
+    is_common = is_capitalized & (position_flags & IS_USUALLY_LOWER_CASE != 0)
+    common_words = np.unique(type_ids[is_common & np.isin(tags, ("NOUN", "VERB", "ADJ"))])
+    inner = np.flatnonzero(is_capitalized & (np.roll(position_flags, 1) & STARTS_WITH_LETTER != 0))
+    names = inner[tags[inner] == "PROPN"]
+    if len(common_words) and 2 * len(names) > len(inner):  # Not so in German.
+        names = names[rng.random(len(names)) < _SUBSTITUTED_NAME_FRACTION]
+        type_ids[names] = rng.choice(common_words, len(names))
+    return type_ids
 
 
 class JackknifedWords(NamedTuple):
@@ -51,6 +83,7 @@ def jackknife_words(
     model: Perceptron,
     lexicon_index: LexiconIndex,
     corpus: EncodedCorpus,
+    shown_ids: TypeIds,
     is_caseless: NDArray[np.bool_],
     lex_attrs: LexicalAttributes,
     fold_count: int,
@@ -60,6 +93,7 @@ def jackknife_words(
     Otherwise no word would be unknown, and the lexicon would look far more reliable than it is.
 
     model: its lexicon must include `corpus`, and `lexicon_index` must be its own.
+    shown_ids: the word types to encode, where they may differ from those that were counted.
     lex_attrs: row 2 * i has the attributes of word i, and the next those of its caseless type.
     """
     word_ids = model.lexicon.get_word_ids(corpus.words)
@@ -71,7 +105,7 @@ def jackknife_words(
         entry_counts = model.lexicon.subtract_occurrences(
             word_ids[corpus.type_ids[fold]], corpus.labels[fold]
         )
-        variants, fold_type_ids = split_caseless_types(corpus.type_ids[fold], is_caseless[fold])
+        variants, fold_type_ids = split_caseless_types(shown_ids[fold], is_caseless[fold])
         fold_attrs = lex_attrs[variants]
         lexical_model = lexicon_index.count_labels(entry_counts)
         candidates = lexical_model.select_candidates(fold_attrs)
