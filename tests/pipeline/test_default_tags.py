@@ -113,3 +113,11 @@ def test_the_corpus_and_the_user_overrule_a_title(factory):
     assert get_tags(nlp, "Mr. Price rose")[1] == "NOUN"
     nlp.get_pipe(factory).add_lexicon({"Rose": ["VERB"]})
     assert get_tags(nlp, "Mr. Rose it")[1] == "VERB"
+
+
+def test_a_noun_of_the_dictionary_is_no_function_word_unless_the_corpus_has_it():
+    sentences = [f"wh{x}at/DET dog/NOUN" for x in "abcdfg"] * 3 + ["wheat/NOUN grows/VERB"]
+    dictionary = [DictionaryEntry(word, "noun", "") for word in ("whoat", "whaat", "wheat")]
+    nlp = train_and_reload("perceptron_tagger", sentences, dictionary=dictionary)
+    tags = [get_tags(nlp, f"{word} dog")[0] for word in ("whuat", "whaat", "whoat")]
+    assert tags == ["DET", "DET", "NOUN"]

@@ -109,6 +109,12 @@ class Dictionary:
         if self.tag_sets:
             _look_up_words(self._arrays, characters, lex_attrs)
 
+    def list_entry_attributes(self, tag: str) -> NDArray[np.uint64]:
+        """The values of DICTIONARY_ENTRY for a word whose only tag is `tag`, in any letter case."""
+        tag_sets = ({name.lower() for name in names if name} for names in self.tag_sets)
+        ids = [index for index, names in enumerate(tag_sets) if names == {tag}]
+        return np.array([_ENTRY_MARK | index << _MATCH_BITS | _LISTED for index in ids], np.uint64)
+
     def format_attribute(self, column: int, value: int) -> str:
         """A value of DICTIONARY_ENTRY or DICTIONARY_TAG, for explanations."""
         index, match = divmod(value % _ENTRY_MARK, 1 << _MATCH_BITS)

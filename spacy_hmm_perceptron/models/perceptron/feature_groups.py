@@ -10,22 +10,26 @@ class FeatureGroup(StrEnum):
     """The values are saved in model files."""
 
     DISTANT_WORDS = "distant_words"  # Pairs with words beyond the window, and of top labels.
+    LISTED_NOUNS = "listed_nouns"  # A noun of the dictionary is no function word.
     MORE_CANDIDATES = "more_candidates"
     STEMS = "stems"  # The labels of training words that share an infrequent word's stem.
     WIDE_BEAM = "wide_beam"  # Keeps a label that a rare word lacked, until its context is scored.
 
 
-def choose_feature_groups(labels: LabelSet) -> frozenset[FeatureGroup]:
-    """The groups for a new model. Labels that have a single factor get none."""
+def choose_feature_groups(labels: LabelSet, has_dictionary: bool) -> frozenset[FeatureGroup]:
+    """The groups for a new model."""
+    groups = {FeatureGroup.LISTED_NOUNS} if has_dictionary and "pos" in labels.attrs else set()
     if all(len(factors) == 1 for factors in labels.factors):
-        return frozenset()
+        return frozenset(groups)
     # Each group but the stems slows tagging, and gains only where nouns have case, or lack it.
     has_case = "pos" in labels.attrs and any(
         "NOUN" in label and "Case=" in label[-1] for label in labels.values
     )
     if has_case:
-        return frozenset(FeatureGroup) - {FeatureGroup.WIDE_BEAM}
-    return frozenset([FeatureGroup.STEMS, FeatureGroup.WIDE_BEAM])
+        groups |= {FeatureGroup.DISTANT_WORDS, FeatureGroup.MORE_CANDIDATES}
+    else:
+        groups.add(FeatureGroup.WIDE_BEAM)
+    return frozenset({FeatureGroup.STEMS, *groups})
 
 
 def read_feature_groups(state: State) -> frozenset[FeatureGroup]:

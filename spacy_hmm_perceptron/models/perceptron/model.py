@@ -30,7 +30,10 @@ from ..learning.weights import (
     decode_weight_vector,
     encode_weight_vector,
 )
+from ..lexical import columns
+from ..lexical.candidates import LabelConstraints
 from ..lexical.columns import LexicalAttributes
+from ..lexical.listed_nouns import ListedNouns, list_function_words
 from ..tagging.model import EncodedSequence, EncodedWordTypes, TaggerModel, WordTypes
 from .feature_groups import FeatureGroup, read_feature_groups
 from .features import (
@@ -159,6 +162,19 @@ class Perceptron(TaggerModel):
         """What selects candidates, under the lexicon's own counts."""
         return LexiconIndex(self).count_labels(self.lexicon.entries.counts)
 
+    @cached_property
+    def _listed_nouns(self) -> ListedNouns:
+        words = list_function_words(self.lexicon, self.labels)
+        keys = self.extract_attributes(WordTypes.from_words(words))[0][:, columns.LOWER]
+        return ListedNouns(self.dictionary, self.labels, keys)
+
+    def _get_constraints(
+        self, word_types: WordTypes, lex_attrs: LexicalAttributes
+    ) -> LabelConstraints:
+        if FeatureGroup.LISTED_NOUNS not in self.feature_groups:
+            return word_types.constraints
+        return self._listed_nouns.add_constraints(lex_attrs, word_types.constraints)
+
     def extract_custom_features(self, word: str) -> list[str]:
         """The distinct strings that `word_features` gives for a word."""
         features = self.word_features(word) if word and self.word_features else ()
@@ -189,7 +205,7 @@ class Perceptron(TaggerModel):
         """Candidates scored by the center features, and the sums for neighboring words."""
         lex_attrs, flags = self.extract_all_attributes(word_types)
         candidates = self.lexical_model.select_candidates(
-            lex_attrs, word_types.constraints, min_probability_ratio
+            lex_attrs, self._get_constraints(word_types, lex_attrs), min_probability_ratio
         )
         context = score_word_types(self.weights, lex_attrs, candidates, self.pair_groups)
         return EncodedWordTypes(flags, candidates, context)
@@ -222,8 +238,9 @@ class Perceptron(TaggerModel):
     def compute_score_contributions(self, window: WordTypes, state: int) -> dict[str, float]:
         """The lexical model's score, and the weight of each feature."""
         lex_attrs, _ = self.extract_all_attributes(window)
-        priors = self.lexical_model.select_candidates(lex_attrs.copy(), window.constraints, 0.0)
-        self.lexical_model.select_candidates(lex_attrs, window.constraints)
+        constraints = self._get_constraints(window, lex_attrs)
+        priors = self.lexical_model.select_candidates(lex_attrs.copy(), constraints, 0.0)
+        self.lexical_model.select_candidates(lex_attrs, constraints)
         factors = self.get_factor_ids(state)
         vectorized_factors = factors[factors < self.weights.vectorized_factor_count]
         terms = {"lexical model": priors.get_score(len(window.words) // 2, state)}

@@ -66,7 +66,8 @@ def fit_perceptron(
     lexicon = base_model.lexicon.with_corpus(corpus)
     model = replace(base_model, lexicon=lexicon, factors=_extend_factors(base_model, corpus))
     if not base_model.is_trained:
-        model = replace(model, feature_groups=choose_feature_groups(model.labels))
+        groups = choose_feature_groups(model.labels, bool(model.dictionary.tag_sets))
+        model = replace(model, feature_groups=groups)
     new_fraction = corpus.count_labels() / lexicon.token_count
     if new_fraction < _MIN_UPDATE_FRACTION:
         return model
