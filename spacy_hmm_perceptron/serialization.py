@@ -14,7 +14,7 @@ import srsly
 
 from .errors import UserError
 
-FORMAT_VERSION = 5
+FORMAT_VERSION = 6
 
 type State = dict[str, Any]
 

@@ -51,6 +51,8 @@ TYPED_TEXT = (
 DEFAULT_TAGS_TEXT = ("@zorps said that we were entertaining -le",)
 # From format 5 on, these are tagged too.
 POST_TEXT = ("#zorps &#46; we :((( &lt;3 → you 😂",)
+# From format 6 on, these are tagged too.
+TITLE_TEXT = ("Miss Train and Dr. Book met Mr. The at the station .",)
 MULTIWORD_TRAINING = """\
 # text = Elle parle du thé.
 1\tElle\til\tPRON\t_\t_\t_\t_\t_\t_
@@ -87,7 +89,7 @@ def make_docs(nlp, version):
     ]
     sentences = [[token.text for token in example.reference] for example in examples]
     texts = NON_LATIN_TEXT + TYPED_TEXT * (version > 1) + DEFAULT_TAGS_TEXT * (version > 3)
-    texts += POST_TEXT * (version > 4)
+    texts += POST_TEXT * (version > 4) + TITLE_TEXT * (version > 5)
     return [Doc(nlp.vocab, words) for words in [*sentences, *map(str.split, texts)]]
 
 
@@ -114,7 +116,8 @@ def train_model(name, directory):
         f"{word}\t{len(word) % 3}\t{ord(word[-1]) % 7}\t{ord(word[0]) % 19}\n" for word in words
     )
     (classes := directory / "classes.tsv").write_text("".join(rows), encoding="utf-8")
-    entries = (f"{word}\tclass{len(word) % 4}\n" for word in list(words)[::2] if word.isalpha())
+    tags = "noun", "class1", "class2", "class3"
+    entries = (f"{word}\t{tags[len(word) % 4]}\n" for word in list(words)[::2] if word.isalpha())
     (dictionary := directory / "dictionary.tsv").write_text("".join(entries), encoding="utf-8")
     resources = {"word_classes": classes, "dictionary": dictionary} if has_classes else {}
     tagger.initialize(lambda: examples, nlp=nlp, **resources)

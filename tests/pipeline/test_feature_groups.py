@@ -1,5 +1,6 @@
 """The perceptron's optional features: what they learn, and which models have them."""
 
+import random
 from functools import cache
 from itertools import product
 
@@ -175,3 +176,16 @@ def test_explanations_include_distant_words():
     expected = scores[best] - scores[*best[:-1], explanation.runner_up]
     assert explanation.margin == pytest.approx(expected, abs=1e-4)
     assert dict(explanation.evidence)["lower[previous head]=with & top tag=NOUN"] > 0
+
+
+def test_a_capitalized_common_word_amid_a_sentence_can_be_a_name():
+    words = ["".join(letters) for letters in product("bdgklm", "aeiou", "nrst", "aeiou")]
+    random.Random(0).shuffle(words)
+    nouns, names = words[::2], [word.title() for word in words[1::2]]
+    saw = [("we", "PRON", "Case=Nom"), ("saw", "VERB", "Tense=Past")]
+    sentences = [[*saw, (noun, "NOUN", "Number=Sing")] * 2 for noun in nouns]
+    sentences += [[(noun.title(), "NOUN", "Number=Sing"), saw[1]] for noun in nouns]
+    sentences += [[*saw, (name, "PROPN", "Number=Sing")] for name in names]
+    nlp, _ = train_tagger(random.Random(0).sample(sentences, len(sentences)))
+    tags = [nlp(f"we saw {noun.title()}")[2].pos_ for noun in nouns]
+    assert tags.count("PROPN") > 0.9 * len(tags)

@@ -117,3 +117,12 @@ def test_irregular_french_edit_is_not_applied_to_a_word_that_rhymes():
     morph = "Mood=Ind|Number=Sing|Person=1|Tense=Pres|VerbForm=Fin"
     doc = nlp(Doc(nlp.vocab, ["bois"], pos=["VERB"], morphs=[morph]))
     assert doc[0].lemma_ in ("boire", "boir", "bois")
+
+
+def test_a_part_of_speech_without_marks_gets_none():
+    pairs = list(product(STEMS[:15], STEMS[15:30]))
+    compounds = [f"{a}{b}ssa/NOUN/{a}#{b}" for a, b in pairs]
+    names = [f"{a}{b}/PROPN/{a}{b}" for a, b in product(STEMS[40:55], STEMS[55:70])]
+    nlp, _ = train_lemmatizer(*compounds, *names)
+    word = STEMS[0] + STEMS[1]
+    assert lemmatize(nlp, f"{word}ssa/NOUN {word}/PROPN") == f"{STEMS[0]}#{STEMS[1]} {word}"
