@@ -125,8 +125,8 @@ def test_score_contributions_add_up_to_lattice_scores():
     "attrs, expected",
     [
         (("pos",), []),
-        (("morph",), ["stems", "wide_beam"]),
-        (ALL_ATTRS, ["stems", "wide_beam"]),
+        (("morph",), ["smoothing", "stems", "wide_beam"]),
+        (ALL_ATTRS, ["smoothing", "stems", "wide_beam"]),
     ],
 )
 def test_a_model_records_the_groups_that_suit_its_labels(attrs, expected):

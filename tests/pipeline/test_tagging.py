@@ -143,13 +143,13 @@ def test_threads_agree_while_a_tiny_cache_overflows(factory, monkeypatch):
     nlp, _ = load_trained_pipeline(factory)
     texts = [f"The zorb{i} can blick{i % 50}ing a book." for i in range(400)]
     expected = [get_pos_tags(doc) for doc in nlp.pipe(texts)]
-    monkeypatch.setattr(word_type_cache, "_MAX_TYPES", 20)
+    monkeypatch.setattr(word_type_cache, "_MAX_TYPES", 24)
     nlp, tagger = load_trained_pipeline(factory)
     with ThreadPoolExecutor(4) as pool:
         assert (
             list(map(get_pos_tags, pool.map(tagger, [nlp.make_doc(t) for t in texts]))) == expected
         )
-    assert tagger._get_annotator().predictor._cache.capacity == 20
+    assert tagger._get_annotator().predictor._cache.capacity == 24
     assert list(map(get_pos_tags, nlp.pipe(texts))) == expected
 
 

@@ -45,13 +45,13 @@ ENTRY = np.dtype([("outcome", np.uint32), ("weight", np.float32)])
 class BackoffCounts(NamedTuple):
     """Outcomes are labels up to the suffix contexts, and coarse tags from the prefix contexts."""
 
-    hash_table: (
-        HashTable  # From a context's key to the start and stop of its entries, 32 bits each.
-    )
+    # From a context's key to the start and stop of its entries, 32 bits each.
+    hash_table: HashTable
     entries: np.ndarray  # Of dtype ENTRY.
     coarse_tag_ids: NDArray[np.uint16]  # (label_count,)
     label_prior: NDArray[np.float32]  # (label_count,), among rare words.
     coarse_tag_prior: NDArray[np.float32]  # (coarse_tag_count,), among word types.
+    word_pseudo_count: float = 0.4  # For each distinct label of a word.
 
 
 class ContextIndex:

@@ -30,7 +30,7 @@ from .lexicon_features import (
 SCRATCH_ROW_COUNT = 3
 
 # The pseudo-count for each distinct outcome of a context (Witten and Bell 1991).
-_CONTEXT_PSEUDO_COUNT, _WORD_PSEUDO_COUNT = 1.5, 0.4
+_CONTEXT_PSEUDO_COUNT = 1.5
 _MAX_OTHER_CASE_WEIGHT = 0.7
 # The weight of the suffix chain of the other case, for a capitalized or a caseless word.
 _OTHER_CASE_SUFFIX_WEIGHT = f32(0.3)
@@ -172,7 +172,7 @@ def estimate_labels(
     count_weight = weight / any_case_count  # NaN for an unknown word, which has no entries.
     _interpolate(estimate, (1 - weight) / total, counts, lower_start, lower_stop, count_weight)
     if frequency:
-        pseudo_count = _WORD_PSEUDO_COUNT * (stop - start)
+        pseudo_count = counts.word_pseudo_count * (stop - start)
         scale = 1 / (frequency + pseudo_count)
         _interpolate(estimate, pseudo_count * scale, counts, start, stop, scale)
     return frequency

@@ -12,6 +12,7 @@ class FeatureGroup(StrEnum):
     DISTANT_WORDS = "distant_words"  # Pairs with words beyond the window, and of top labels.
     LISTED_NOUNS = "listed_nouns"  # A noun of the dictionary is no function word.
     MORE_CANDIDATES = "more_candidates"
+    SMOOTHING = "smoothing"  # Trusts the few labels of a rare word less.
     STEMS = "stems"  # The labels of training words that share an infrequent word's stem.
     WIDE_BEAM = "wide_beam"  # Keeps a label that a rare word lacked, until its context is scored.
 
@@ -28,7 +29,7 @@ def choose_feature_groups(labels: LabelSet, has_dictionary: bool) -> frozenset[F
     if has_case:
         groups |= {FeatureGroup.DISTANT_WORDS, FeatureGroup.MORE_CANDIDATES}
     else:
-        groups.add(FeatureGroup.WIDE_BEAM)
+        groups |= {FeatureGroup.SMOOTHING, FeatureGroup.WIDE_BEAM}
     return frozenset({FeatureGroup.STEMS, *groups})
 
 

@@ -20,6 +20,7 @@ lazy from .model import Perceptron
 
 # The most candidates of a word, and their lowest probability relative to the highest.
 _CANDIDATE_LIMITS, _MORE_CANDIDATE_LIMITS = (32, 3e-4), (48, 5e-5)
+_SMOOTHED_PSEUDO_COUNT = 2.5
 _PRIOR_WEIGHT = 6 * UPDATE_SIZE  # For each nat of the lexical model's estimate.
 
 
@@ -85,4 +86,6 @@ class LexiconIndex:
         has_more_candidates = FeatureGroup.MORE_CANDIDATES in model.feature_groups
         limits = _MORE_CANDIDATE_LIMITS if has_more_candidates else _CANDIDATE_LIMITS
         counts = self._contexts.count_labels(entry_counts)
+        if FeatureGroup.SMOOTHING in model.feature_groups:
+            counts = counts._replace(word_pseudo_count=_SMOOTHED_PSEUDO_COUNT)
         return LexicalModel(counts, *limits, model.weights, stem_labels, tag_roles)

@@ -56,7 +56,8 @@ def test_least_confident_writes_distinct_sentences_from_all_batches(
 def test_confidence_is_the_marginal_probability_of_the_tag(model):
     nlp, words = spacy.load(model), ["Zorbs", "glim", "."]
     doc = nlp(Doc(nlp.vocab, words))
-    expected = nlp.pipeline[0][1].marginals(doc).max(axis=1)
+    tagger = nlp.pipeline[0][1]
+    expected = tagger.marginals(doc)[range(len(doc)), tagger.predict([doc])[0]]
     options = ["--format", "tokens", "--confidence", "--output-format", "jsonl"]
     record = json.loads(run_cli("tag", model, *options, stdin=" ".join(words)).stdout)
     np.testing.assert_allclose(record["confidence"], expected, atol=6e-4)
