@@ -56,13 +56,14 @@ def substitute_names(
 
     A treebank has few names such as `Rose`, so their lower case would outweigh their capital.
     """
-    tags = np.array([*(label[0] for label in labels.values), ""])[corpus.labels]
+    tags = np.array([*(label[0] for label in labels.values), ""])  # The last is for NO_LABEL.
+    is_open_class = np.isin(tags, ("NOUN", "VERB", "ADJ"))[corpus.labels]
     type_ids, position_flags = corpus.type_ids.copy(), flags[corpus.type_ids]
     is_capitalized = position_flags & (IS_TITLE_CASE | IS_UPPER_CASE) == IS_TITLE_CASE
     is_common = is_capitalized & (position_flags & IS_USUALLY_LOWER_CASE != 0)
-    common_words = np.unique(type_ids[is_common & np.isin(tags, ("NOUN", "VERB", "ADJ"))])
+    common_words = np.unique(type_ids[is_common & is_open_class])
     inner = np.flatnonzero(is_capitalized & (np.roll(position_flags, 1) & STARTS_WITH_LETTER != 0))
-    names = inner[tags[inner] == "PROPN"]
+    names = inner[(tags == "PROPN")[corpus.labels[inner]]]
     if len(common_words) and 2 * len(names) > len(inner):  # Not so in German.
         names = names[rng.random(len(names)) < _SUBSTITUTED_NAME_FRACTION]
         type_ids[names] = rng.choice(common_words, len(names))
