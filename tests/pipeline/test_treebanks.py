@@ -36,12 +36,14 @@ def test_accuracy(test_data_directory, config, treebank, floors):
         assert 100 * scores[f"{attr}_acc"] >= floor
 
 
-def test_context_can_give_a_rare_word_a_tag_that_it_lacked(test_data_directory):
+@pytest.mark.parametrize("dictionary", [None, "lookups"])
+def test_context_can_give_a_rare_word_a_tag_that_it_lacked(test_data_directory, dictionary):
     sentences = list(
         read_sentences(test_data_directory / "treebanks/en_ewt/en_ewt-ud-train.conllu")
     )
     nlp = fit_pipeline(
-        PipelineSettings(("pos", "tag", "morph", "lemma"), "en", "learned"), sentences
+        PipelineSettings(("pos", "tag", "morph", "lemma"), "en", "learned", dictionary=dictionary),
+        sentences,
     )
     token = nlp("She is entertaining the heroes.")[2]
     assert (token.pos_, token.lemma_) == ("VERB", "entertain")

@@ -54,7 +54,7 @@ type WordFeatures = Callable[[str], Iterable[str]]
 BOUNDARY_FACTOR = "boundary"
 
 _BEAM_THRESHOLD = 120.0 * UPDATE_SIZE
-_WIDE_BEAM_RATIO = 1.25
+_WIDE_BEAM_RATIO, _DICTIONARY_BEAM_RATIO = 1.25, 2.0  # A dictionary spreads the scores further.
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -140,8 +140,11 @@ class Perceptron(TaggerModel):
     @cached_property
     def beam_threshold(self) -> float:
         """How far below the best a candidate or a partial path may score in tagging."""
-        is_wide = FeatureGroup.WIDE_BEAM in self.feature_groups
-        return self.narrow_beam_threshold * (_WIDE_BEAM_RATIO if is_wide else 1)
+        if FeatureGroup.WIDE_BEAM not in self.feature_groups:
+            return self.narrow_beam_threshold
+        has_dictionary = FeatureGroup.LISTED_NOUNS in self.feature_groups
+        ratio = _DICTIONARY_BEAM_RATIO if has_dictionary else _WIDE_BEAM_RATIO
+        return self.narrow_beam_threshold * ratio
 
     @cached_property
     def transitions(self) -> Transitions:
