@@ -99,13 +99,11 @@ class ContextIndex:
         tag_prior = (
             np.bincount(coarse_tag_ids[labels], type_counts, coarse_tag_ids.max() + 1) + 1e-3
         )
-        label_prior, tag_prior = (
-            (x / x.sum()).astype(np.float32) for x in (label_prior, tag_prior)
-        )
+        priors = [(prior / prior.sum()).astype(np.float32) for prior in (label_prior, tag_prior)]
         hash_table = self._hash_table.copy()
         packed_ranges = ranges[:, 0].astype(np.uint64) << 32 | ranges[:, 1]
         hash_table[self._used_slots, 1] = packed_ranges[self._slot_context_ids] + 1
-        return BackoffCounts(hash_table, entries, coarse_tag_ids, label_prior, tag_prior)
+        return BackoffCounts(hash_table, entries, coarse_tag_ids, priors[0], priors[1])
 
 
 @compile_inline
