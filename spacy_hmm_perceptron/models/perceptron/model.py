@@ -54,7 +54,8 @@ type WordFeatures = Callable[[str], Iterable[str]]
 BOUNDARY_FACTOR = "boundary"
 
 _BEAM_THRESHOLD = 120.0 * UPDATE_SIZE
-_WIDE_BEAM_RATIO, _DICTIONARY_BEAM_RATIO = 1.25, 2.0  # A dictionary spreads the scores further.
+# The wider beam drops almost no best path. Without a dictionary, the default favors speed.
+_WIDE_BEAM_RATIO, _DICTIONARY_BEAM_RATIO = 1.25, 2.0
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
