@@ -11,10 +11,12 @@ from python_calamine import CalamineWorkbook
 
 from spacy_hmm_perceptron.corpus.data.batch import make_batch
 from spacy_hmm_perceptron.corpus.data.sentence import Sentence
+from spacy_hmm_perceptron.corpus.data.string_ids import Slices
 from spacy_hmm_perceptron.corpus.formats import FORMATS
 from spacy_hmm_perceptron.corpus.formats.base import OutputBatch, WriteOptions
 from spacy_hmm_perceptron.corpus.formats.tables import xlsx
 from spacy_hmm_perceptron.corpus.formats.tables.writer import list_headings, render_table
+from spacy_hmm_perceptron.errors import UserError
 from spacy_hmm_perceptron.kernels.string_table import StringTable
 
 from ...corpus.formats.tables.helpers import get_tagged_words, read_file, write_sheets
@@ -92,6 +94,31 @@ def test_workbook_keeps_text_as_text_and_highlights_tags_of_low_confidence(tmp_p
         ("007", "s", 0.99),
     ]
     assert [row[3].fill.fill_type for row in rows] == ["solid", None]
+
+
+@pytest.mark.parametrize(
+    "word", ["<r>a</r>", "<r>_x0041_", "<r>a\x01b", "_x0041__x0042_", "😀" * 16_383], ids=len
+)
+def test_workbook_keeps_text_that_resembles_its_markup(tmp_path, word):
+    sentence = Sentence(["a", word], columns={"tag": ["A", "B"]})
+    write_workbook([sentence], path := tmp_path / "a.xlsx", WriteOptions(("tag",)))
+    assert get_tagged_words(read_file(path)) == [[("a", "A"), (word, "B")]]
+
+
+@pytest.mark.parametrize(
+    "word", ["_x0041_x0042_", "_x0041\x01", "a" * 32_768, "😀" * 16_384], ids=len
+)
+def test_workbook_refuses_text_that_a_cell_would_change(tmp_path, word):
+    sentence = Sentence(["a", word], columns={"tag": ["A", "B"]})
+    with pytest.raises(UserError, match="give another --output-format"):
+        write_workbook([sentence], tmp_path / "a.xlsx", WriteOptions(("tag",)))
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_workbook_refuses_more_columns_than_a_sheet_has(tmp_path):
+    output = OutputBatch(Slices.join([]), sent_ids=[], field_names=tuple(map(str, range(16_385))))
+    with pytest.raises(UserError, match="16,384 columns"):
+        xlsx.write_workbook([output], tmp_path / "a.xlsx", WriteOptions(("tag",)))
 
 
 def test_workbook_continues_on_another_sheet(tmp_path, monkeypatch):

@@ -34,12 +34,14 @@ from .writer import (
 MAX_UNCOMPRESSED_BYTES = 1_000_000_000
 # A tag with a lower confidence than this is highlighted.
 LOW_CONFIDENCE = 0.9
-# Excel's limits.
-MAX_ROWS = 1_048_576
-MAX_CELL_LENGTH = 32_767
+MAX_ROWS = 1_048_576  # Excel's limit.
 _COLUMN_WIDTHS = frozendict(word=20, token=20, morph=50, lemma=20)
 _DEFAULT_COLUMN_WIDTH = 11
 _PLAIN_TYPES = frozenset({str, bool, float, int})  # Of values that are no date or time.
+# A file has `_x0041_` for `A`. XlsxWriter protects such text, unless two escapes share a `_`.
+_OVERLAPPING_ESCAPES = re.compile(
+    r"_x[0-9a-fA-F]{4}(_x[0-9a-fA-F]{4}_|[\x00-\x08\x0b-\x1f\ufffe\uffff])"
+)
 _PROBABILITY = re.compile(r"[01](\.[0-9]+)?")
 
 
@@ -158,13 +160,14 @@ class _SheetWriter:
         self._start_sheet()
 
     def _start_sheet(self) -> None:
-        self.sheet, self.row_index = self.workbook.add_worksheet(), 1
+        self.sheet, self.row_index = self.workbook.add_worksheet(), 0
         for index, name in enumerate(self.columns):
             width = _COLUMN_WIDTHS.get(name, _DEFAULT_COLUMN_WIDTH)
             self.sheet.set_column(index, index, width, self.text_format)
         bold = self.workbook.add_format({"bold": True})
         for index, name in enumerate(self.columns):
-            self.sheet.write_string(0, index, name, bold)
+            self._write_text(index, name, bold)
+        self.row_index += 1
         self.sheet.freeze_panes(1, 0)
 
     def write_sentence(self, rows: list[list[str]]) -> None:
@@ -179,24 +182,23 @@ class _SheetWriter:
                     self.sheet.write_number(self.row_index, index, int(text), self.integer_format)
                 elif name == "confidence" and is_number:
                     self.sheet.write_number(self.row_index, index, float(text), self.number_format)
+                elif text and has_low_confidence and name in TAGGER_ATTRS:
+                    self._write_text(index, text, self.low_confidence_format)
                 elif text:
-                    self._write_text(index, text, has_low_confidence and name in TAGGER_ATTRS)
+                    self._write_text(index, text, self.text_format)
             self.row_index += 1
         self.row_index += 1
 
-    def _write_text(self, column_index: int, text: str, has_low_confidence: bool) -> None:
-        if len(text) > MAX_CELL_LENGTH:
-            raise UserError(
-                f"{text!r:.40} is longer than a cell's {MAX_CELL_LENGTH:,} characters; "
-                "give another --output-format"
-            )
-        cell_format = self.low_confidence_format if has_low_confidence else self.text_format
-        if text.startswith("<r>"):
-            # XlsxWriter takes <r>...</r> for its own markup, unless it comes in fragments.
-            fragments = text[0], text[1], text[2:]
-            self.sheet.write_rich_string(self.row_index, column_index, *fragments, cell_format)
+    def _write_text(
+        self, column_index: int, text: str, cell_format: xlsxwriter.format.Format
+    ) -> None:
+        if _OVERLAPPING_ESCAPES.search(text):
+            reason = "would be read as an escape sequence"
+        elif self.sheet.write_string(self.row_index, column_index, text, cell_format):
+            reason = "exceeds a sheet's 16,384 columns or a cell's 32,767 UTF-16 code units"
         else:
-            self.sheet.write_string(self.row_index, column_index, text, cell_format)
+            return
+        raise UserError(f"the cell {text!r:.40} {reason}; give another --output-format")
 
 
 FORMATS = (
