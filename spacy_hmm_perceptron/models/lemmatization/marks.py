@@ -83,7 +83,7 @@ class MarkRestorer:
 
     A lemma of n characters has n + 1 gaps. A gap's label is 0, or 1 + an index into `sequences`.
 
-    is_pruned: classify no gap under a part of speech whose lemmas hardly ever have marks.
+    is_pruned: skip the parts of speech whose lemmas hardly ever have marks.
     """
 
     def __init__(
@@ -110,14 +110,26 @@ class MarkRestorer:
 
     def restore_marks(self, weights: WeightVector, lemmas: LabeledWords) -> list[str]:
         """Insert marks into those of the normalized `lemmas` that have none."""
+        restored, (forms, label_ids, labels) = list(lemmas.forms), lemmas
+        markable = [
+            index
+            for index, label_id in enumerate(label_ids.tolist())
+            if labels[label_id][POS] not in self._unmarked_pos
+        ]
+        if markable:
+            selected = LabeledWords([forms[x] for x in markable], label_ids.take(markable), labels)
+            for index, lemma in zip(markable, self._insert_marks(weights, selected), strict=True):
+                restored[index] = lemma
+        return restored
+
+    def _insert_marks(self, weights: WeightVector, lemmas: LabeledWords) -> list[str]:
         words = encode_words(lemmas, self._has_dotless_i)
         restored, entries = list(lemmas.forms), find_best_entries(self._lexicon, words.arrays)
-        unknown, label_ids = [], lemmas.label_ids.tolist()
+        unknown = []
         for index, entry in enumerate(entries.tolist()):
-            is_markable = lemmas.labels[label_ids[index]][POS] not in self._unmarked_pos
             if entry >= 0:
                 restored[index] = self._lemmas[entry]
-            elif is_markable and not self._pattern.search(restored[index]):
+            elif not self._pattern.search(restored[index]):
                 unknown.append(index)
         if not unknown:
             return restored
