@@ -24,9 +24,12 @@ CUSTOM_FEATURES = {"@misc": "test.vowel_features"}
 MODELS = {
     "perceptron-classes-features": ("perceptron_tagger", {"word_features": CUSTOM_FEATURES}, True),
     "perceptron-joint": ("perceptron_tagger", {"attrs": ["pos", "tag", "morph"]}, False),
+    "perceptron-pos-tag": ("perceptron_tagger", {"attrs": ["pos", "tag"]}, True),
     "hmm-classes": ("hmm_tagger", {"attrs": ["pos", "tag"]}, True),
     "hmm-add-one": ("hmm_tagger", {"smoothing": "add-one"}, False),
 }
+# The first recorded format of each model that does not have all of them.
+FIRST_VERSIONS = {"perceptron-pos-tag": 5}
 NON_LATIN_TRAINING = (
     "Кошка/NOUN спит/VERB дома/ADV ./PUNCT",
     "Η/DET γάτα/NOUN τρώει/VERB ψάρια/NOUN ./PUNCT",
@@ -108,7 +111,7 @@ def train_model(name, directory):
         words, tags = map(list, zip(*(item.split("/") for item in sentence.split()), strict=True))
         doc = Doc(nlp.vocab, words, pos=tags)
         examples.append(Example(doc, doc))
-    # A noun with case gives a joint model every feature group.
+    # A noun with case gives a model with `morph` the feature groups of such languages.
     doc = Doc(nlp.vocab, ["Kätzchen"], pos=["NOUN"], tags=["NN"], morphs=["Case=Nom"])
     examples.append(Example(doc, doc))
     words = dict.fromkeys(token.text for doc in make_docs(nlp, FORMAT_VERSION) for token in doc)

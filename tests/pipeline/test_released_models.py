@@ -10,6 +10,7 @@ from spacy_hmm_perceptron.serialization import FORMAT_VERSION
 
 from .helpers import create_pipeline
 from .released_models import (
+    FIRST_VERSIONS,
     MODELS,
     RELEASED,
     annotate_raw_text,
@@ -29,8 +30,13 @@ def test_a_released_model_gives_what_it_gave_when_saved(factory, version):
     assert [token._.tag_confidence for token in doc] == pytest.approx(confidence, abs=0.005)
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize(
+    ("name", "version"),
+    [
+        *((name, x) for x in range(FIRST_VERSIONS.get(name, 1), FORMAT_VERSION + 1))
+        for name in MODELS
+    ],
+)
 def test_released_model_keeps_predictions_and_marginals(name, version):
     factory, config, _ = MODELS[name]
     nlp, tagger = create_pipeline(factory, **config)
