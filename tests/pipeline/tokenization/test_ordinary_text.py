@@ -152,6 +152,8 @@ def test_french_clitics_that_the_treebank_lacks(treebanks):
         "C '|est|l '|eau|qu '|il|boit",
         "Il|dit|'|oui|'|à|'|la|'|dame",
         "Dis|-leur|tout",
+        "Un|fourre-tout|et|un|essuie-tout",
+        "Le|risque-tout|a|quatre-vingt-un|ans",
         "Qu'|as|-tu|fait",
         "Il|voit|l'|entre-bande",
         "C'|est|aujourd' hui|qu'|il|voit|quelqu' un",

@@ -4,7 +4,7 @@ import random
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
-from itertools import cycle, islice, pairwise, starmap
+from itertools import compress, cycle, islice, pairwise, starmap
 from statistics import mode
 
 from ...text.normalization import normalize_word
@@ -17,7 +17,7 @@ _RECASED_SENTENCE_COUNT, _RECASING_PERIOD = 5, 60  # The first so many sentences
 _ENCLOSING_MARKS = "_*'"
 _TRAILING_MARKS = ",;:!?"
 _MIN_ATTESTED_CLITICS, _MAX_UNKNOWN_CLITIC_LENGTH, _HOSTS_PER_CLITIC = 3, 3, 20
-_MIN_OTHER_TAG_COUNT, _MAX_SHORT_WORD_LENGTH = 6, 4
+_MIN_PREVERBAL_COUNT, _MAX_SHORT_WORD_LENGTH = 4, 4
 _QUOTE_SEPARATORS = (
     (SPACE_SEPARATOR, NO_SEPARATOR),
     (SPACE_SEPARATOR, SPACE_SEPARATOR),
@@ -137,11 +137,14 @@ def is_elision(form: str) -> bool:
 def find_clitics(gold: GoldTokens, function_words: Collection[str]) -> dict[str, str]:
     """Elisions such as `t'`, and words such as `-tu`, if the corpus has several of their kind.
 
-    A word can follow a hyphen if it often has the tag of those that do, or is short and unknown.
+    A word can follow a hyphen if it has the tag of those that do, either mostly or often before a
+    verb, as `leur` has and `tout` has not; or if it is short and unknown.
     RETURNS: The tag of each clitic.
     """
     counts = Counter(zip(gold.forms, gold.tags, strict=True))
     tags = {normalize_word(form).lower(): tag for (form, tag), _ in reversed(counts.most_common())}
+    is_preverbal = (tag in ("AUX", "VERB") for tag in gold.tags[1:])
+    preverbal_counts = Counter(compress(zip(gold.forms, gold.tags, strict=True), is_preverbal))
     clitics: dict[str, str] = {}
     elisions = {word: word for word in function_words if is_elision(word)}
     for words in elisions, {f"-{word}": word for word in function_words if word.isalpha()}:
@@ -150,7 +153,9 @@ def find_clitics(gold: GoldTokens, function_words: Collection[str]) -> dict[str,
             tag = mode(attested_tags)
             for form, word in sorted(words.items()):
                 is_plausible = form == word or len(word) <= _MAX_UNKNOWN_CLITIC_LENGTH
-                has_tag = tags.get(word) == tag or counts[word, tag] >= _MIN_OTHER_TAG_COUNT
+                has_tag = (
+                    tags.get(word) == tag or preverbal_counts[word, tag] >= _MIN_PREVERBAL_COUNT
+                )
                 if form in tags or (has_tag if word in tags else is_plausible):
                     clitics[form] = tags.get(form, tag)
     if any(map(is_elision, clitics)):
