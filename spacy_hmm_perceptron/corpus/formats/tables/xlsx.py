@@ -177,15 +177,16 @@ class _SheetWriter:
             cells = dict(zip(self.columns, row, strict=True))
             is_number = _PROBABILITY.fullmatch(confidence := cells.get("confidence", ""))
             has_low_confidence = bool(is_number) and float(confidence) < LOW_CONFIDENCE
+            tag_format = self.low_confidence_format if has_low_confidence else self.text_format
             for index, (name, text) in enumerate(cells.items()):
                 if name == "word_id":  # As text, 10 would be sorted before 2.
                     self.sheet.write_number(self.row_index, index, int(text), self.integer_format)
                 elif name == "confidence" and is_number:
                     self.sheet.write_number(self.row_index, index, float(text), self.number_format)
-                elif text and has_low_confidence and name in TAGGER_ATTRS:
-                    self._write_text(index, text, self.low_confidence_format)
                 elif text:
-                    self._write_text(index, text, self.text_format)
+                    self._write_text(
+                        index, text, tag_format if name in TAGGER_ATTRS else self.text_format
+                    )
             self.row_index += 1
         self.row_index += 1
 
@@ -193,12 +194,16 @@ class _SheetWriter:
         self, column_index: int, text: str, cell_format: xlsxwriter.format.Format
     ) -> None:
         if _OVERLAPPING_ESCAPES.search(text):
-            reason = "would be read as an escape sequence"
-        elif self.sheet.write_string(self.row_index, column_index, text, cell_format):
-            reason = "exceeds a sheet's 16,384 columns or a cell's 32,767 UTF-16 code units"
-        else:
-            return
-        raise UserError(f"the cell {text!r:.40} {reason}; give another --output-format")
+            raise _make_cell_error(text, "would be read as an escape sequence")
+        status = self.sheet.write_string(self.row_index, column_index, text, cell_format)
+        if status != 0:
+            raise _make_cell_error(
+                text, "exceeds a sheet's 16,384 columns or a cell's 32,767 UTF-16 code units"
+            )
+
+
+def _make_cell_error(text: str, reason: str) -> UserError:
+    return UserError(f"the cell {text!r:.40} {reason}; give another --output-format")
 
 
 FORMATS = (

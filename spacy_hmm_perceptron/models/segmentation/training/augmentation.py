@@ -137,8 +137,8 @@ def is_elision(form: str) -> bool:
 def find_clitics(gold: GoldTokens, function_words: Collection[str]) -> dict[str, str]:
     """Elisions such as `t'`, and words such as `-tu`, if the corpus has several of their kind.
 
-    A word can follow a hyphen if it has the tag of those that do, either mostly or often before a
-    verb, as `leur` has and `tout` has not; or if it is short and unknown.
+    A word can follow a hyphen if the tag of those that do is its most frequent tag; if it often has
+    that tag before a verb, as `leur` does and `tout` does not; or if it is short and unknown.
     RETURNS: The tag of each clitic.
     """
     counts = Counter(zip(gold.forms, gold.tags, strict=True))
